@@ -1,0 +1,1 @@
+#include "orrery/trace/file_format.hpp"

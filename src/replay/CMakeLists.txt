@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(orrery_replay STATIC ${sources})
+target_include_directories(orrery_replay PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(orrery_replay SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
+target_link_libraries(orrery_replay PUBLIC fmt::fmt)
