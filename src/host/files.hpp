@@ -1,0 +1,35 @@
+// Whole files, scratch folders, and the folders that belong to the user.
+//
+// Failures are thrown as std::system_error, with the path in the message.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace orrery::host {
+
+std::string read_file(const std::filesystem::path& file);
+
+// The value of an environment variable, or nothing if it is not set.
+std::string environment_variable(const char* name);
+
+// Orrery's folder under $XDG_CACHE_HOME or ~/.cache. It may not exist yet. Empty with no home.
+std::filesystem::path cache_folder();
+
+// A new folder that only this user can enter. It is removed, with all it holds, by the destructor.
+class temporary_folder {
+ public:
+  explicit temporary_folder(
+      const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  temporary_folder(const temporary_folder&) = delete;
+  temporary_folder& operator=(const temporary_folder&) = delete;
+  ~temporary_folder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace orrery::host

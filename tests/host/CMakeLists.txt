@@ -1,0 +1,1 @@
+orrery_test(host SOURCES host_test.cpp)
