@@ -19,7 +19,7 @@ struct drain_row {
 };
 
 struct waterfall {
-  std::vector<drain_row> rows;  // each task is followed by those below it
+  std::vector<drain_row> rows;        // each task is followed by those below it
   const task_life* holder = nullptr;  // null where no task took any time to unwind
   std::string verdict;                // one sentence: how long it took, and what held it up
 };

@@ -15,6 +15,11 @@ namespace orrery::replay {
 using event = std::variant<std::monostate ORRERY_EVENTS(ORRERY_ALTERNATIVE, ORRERY_ALTERNATIVE,
                                                         ORRERY_NO_FIELD)>;
 
+template <class... Events>
+bool is_one_of(const event& any) {
+  return (std::holds_alternative<Events>(any) || ...);
+}
+
 // Takes one event off the front of `bytes`. Gives no event if they are malformed or cut short.
 event decode(std::string_view& bytes, trace::recent_ids& recent);
 

@@ -27,7 +27,8 @@ struct task_span {
   cause woken_by;  // of a `ready` span
 };
 
-// A task that was started. One that was only awaited is a frame of its parent, and has no life here.
+// A task that was started. One that was only awaited is a frame of its parent, and has no life
+// here.
 struct task_life {
   task_id id{};
   std::string name;
@@ -42,9 +43,9 @@ struct task_life {
   std::vector<task_span> spans;  // never empty; the last is done, failed or cancelled if it ended
   step_number started = 0;
   step_number told_to_stop = never;
-  step_number gave_way = never;  // when the operation it was waiting on ended as cancelled
-  step_number unwound = never;   // when `cancelled` was first thrown in it
-  step_number detached = never;  // when it lost a when_any
+  step_number gave_way = never;         // when the operation it was waiting on ended as cancelled
+  step_number unwound = never;          // when `cancelled` was first thrown in it
+  step_number detached = never;         // when it lost a when_any
   step_number outlived_lender = never;  // when a frame that it borrows from ended
   step_number ended = never;
   std::optional<std::size_t> drain;  // the one that told it to stop
@@ -129,6 +130,7 @@ struct history {
   std::vector<text_entry> exceptions;                      // each time one leaves a frame
   std::map<std::string, std::vector<text_entry>> watches;  // the values of each name
   std::vector<step_number> gaps;
+  std::map<std::string, std::size_t> name_uses;  // how many started tasks have each name
 
   [[nodiscard]] const task_life* find(task_id id) const;
   [[nodiscard]] const object_life* find(object_id id) const;

@@ -22,6 +22,7 @@ class model {
 
   // A snapshot only repeats what the model already knows, unless events were lost before it.
   [[nodiscard]] bool is_restoring() const { return snapshot() == snapshot_use::restoring; }
+  [[nodiscard]] bool ignores(const event& next) const;
 
   // Roughly how many things a copy of this model has to copy.
   [[nodiscard]] std::size_t weight() const;
@@ -32,14 +33,19 @@ class model {
   enum class snapshot_use : std::uint8_t { none, skipping, restoring };
   enum class time_base : std::uint8_t { not_begun, real, simulated };
 
+  struct thread_context {
+    snapshot_use snapshot = snapshot_use::none;
+    run_time clock_origin{};  // the run_time at which its simulated clock read zero
+  };
+
   [[nodiscard]] snapshot_use snapshot() const;
 
   state now_;
-  std::vector<snapshot_use> snapshots_;  // one for each thread
+  std::vector<thread_context> contexts_;  // one for each thread
   time_base time_base_ = time_base::not_begun;
-  run_time origin_{};  // the real time, or the simulated clock's reading, at which the run began
+  run_time origin_{};  // the real time at which the run began
   std::int64_t enqueued_ = 0;
-  std::size_t nested_ = 0;  // frames, slots and buffers, which the maps' sizes leave out
+  std::size_t nested_ = 0;  // frames and buffers, which the maps' sizes leave out
 };
 
 }  // namespace orrery::replay

@@ -24,6 +24,9 @@ std::string format_duration(run_time length);
 // "1 task", "10,000 tasks".
 std::string count_of(std::uint64_t count, std::string_view noun);
 
+// "a timer", "an offload".
+std::string with_article(std::string_view noun);
+
 // "lesson.cpp:13", or nothing for an unknown site.
 std::string place_of(const recording& run, site_id site);
 

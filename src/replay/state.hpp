@@ -27,6 +27,10 @@ using trace::task_id;
 using trace::task_role;
 using trace::task_state;
 
+inline bool is_scope(object_kind kind) {
+  return kind == object_kind::scope || kind == object_kind::async_scope;
+}
+
 // Step N is the state after N events, so at step 0 nothing has happened yet.
 using step_number = std::uint32_t;
 
@@ -68,9 +72,9 @@ struct task {
   std::int64_t queue_position = 0;  // ready tasks run in the order of this number
 
   // Snapshots don't carry the rest, so after a gap it is unknown until it next happens.
-  step_number since = 0;  // when it entered its present state
-  cause woken_by;         // who last made it ready, or who made it, while it is `created`
-  std::string exception;  // on its way up through the frames; cleared when the task next suspends
+  step_number since = 0;   // when it entered its present state
+  cause woken_by;          // who last made it ready, or who made it, while it is `created`
+  std::string exception;   // on its way up through the frames; cleared when the task next suspends
   bool unwinding = false;  // `cancelled` has been thrown since the task was last resumed
   bool detached = false;   // it lost a when_any, and runs on
   task_id lender{};        // it refers to memory in this frame

@@ -6,7 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <string>
 #include <type_traits>
 
 #include "orrery/trace/events.hpp"
@@ -27,9 +27,9 @@ struct recent_ids {
 };
 
 template <class Field>
-inline constexpr bool is_identity = std::is_same_v<Field, task_id> ||
-                                    std::is_same_v<Field, operation_id> ||
-                                    std::is_same_v<Field, object_id>;
+inline constexpr bool is_identity =
+    std::is_same_v<Field, task_id> || std::is_same_v<Field, operation_id> ||
+    std::is_same_v<Field, object_id>;
 
 inline char* put_varint(char* out, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
@@ -76,6 +76,13 @@ char* encode(Event event, char* out, recent_ids& recent) {
     }
   });
   return out;
+}
+
+template <class Event>
+void append_encoded(const Event& event, std::string& bytes, recent_ids& recent) {
+  const std::size_t used = bytes.size();
+  bytes.resize(used + max_encoded_size(event));
+  bytes.resize(static_cast<std::size_t>(encode(event, bytes.data() + used, recent) - bytes.data()));
 }
 
 }  // namespace orrery::trace

@@ -24,14 +24,14 @@ struct words;
 // Values are stored in traces by position: add new ones at the end.
 #define ORRERY_WORD_VALUE(word) word,
 #define ORRERY_WORD_TEXT(word) #word,
-#define ORRERY_ENUM(name, LIST)                                           \
-  enum class name : std::uint8_t { LIST(ORRERY_WORD_VALUE) };             \
-  template <>                                                             \
-  struct words<name> {                                                    \
-    static constexpr std::string_view all[] = {LIST(ORRERY_WORD_TEXT)};   \
-  };                                                                      \
-  constexpr std::string_view to_string(name value) {                      \
-    return words<name>::all[static_cast<std::size_t>(value)];             \
+#define ORRERY_ENUM(name, LIST)                                         \
+  enum class name : std::uint8_t { LIST(ORRERY_WORD_VALUE) };           \
+  template <>                                                           \
+  struct words<name> {                                                  \
+    static constexpr std::string_view all[] = {LIST(ORRERY_WORD_TEXT)}; \
+  };                                                                    \
+  constexpr std::string_view to_string(name value) {                    \
+    return words<name>::all[static_cast<std::size_t>(value)];           \
   }
 
 // clang-format off

@@ -1,0 +1,89 @@
+// Which steps the story stops at, and which line each one points to.
+#include <type_traits>
+
+#include "replay/handle.hpp"
+#include "replay/recording.hpp"
+#include "replay/story.hpp"
+
+namespace orrery::replay {
+namespace {
+
+bool is_notable_end(const recording& run, const state& before,
+                    const trace::operation_ended& ended) {
+  const operation* op = before.find(ended.operation);
+  if (op == nullptr) return false;
+  const task* owner = before.find(op->owner);
+  if (op->set != object_id::none || (owner != nullptr && owner->waiting_on == op->id)) return true;
+  // A task's end has been told already, and so has the cause of a cancellation or a wrapper's end.
+  const std::string_view label = run.label(op->label);
+  if (label == trace::labels::task || ended.result == outcome::cancelled || !op->children.empty()) {
+    return false;
+  }
+  return ended.result == outcome::failed || op->parent != operation_id::none;
+}
+
+// The value of the event's first field of this type, if it has one.
+template <class Field>
+Field field_of(const event& step) {
+  Field found{};
+  const auto take_first = [&found](trace::text /*name*/, trace::text /*type*/, auto field) {
+    if constexpr (std::is_same_v<decltype(field), Field>) {
+      if (found == Field{}) found = field;
+    }
+  };
+  std::visit(
+      [&](auto copy) {
+        if constexpr (!std::is_same_v<decltype(copy), std::monostate>) each_field(copy, take_first);
+      },
+      step);
+  return found;
+}
+
+}  // namespace
+
+bool begins_a_drain(const state& before, const operation& cancelled, stop_reason why) {
+  if (why == stop_reason::inherited || why == stop_reason::deadlock ||
+      why == stop_reason::shutdown) {
+    return false;
+  }
+  const operation* parent = before.find(cancelled.parent);
+  return parent == nullptr || parent->cancelling == stop_reason::none;
+}
+
+bool is_notable(const recording& run, const state& before, const event& step) {
+  bool notable = !is_one_of<trace::task_named, trace::operation_armed>(step);
+  handle(
+      step,
+      [&](const trace::operation_started& e) {
+        notable = e.set != object_id::none && run.label(e.label) != trace::labels::gate;
+      },
+      [&](const trace::operation_woken& e) {
+        const operation* op = before.find(e.operation);
+        notable = op != nullptr && op->armed != trace::source::child;
+      },
+      [&](const trace::operation_cancelling& e) {
+        const operation* op = before.find(e.operation);
+        notable = op != nullptr && begins_a_drain(before, *op, e.why);
+      },
+      [&](const trace::operation_ended& e) { notable = is_notable_end(run, before, e); },
+      [&](const trace::object_opened& e) { notable = is_scope(e.kind); },
+      [&](const trace::object_ended& e) {
+        const object* ended = before.find(e.object);
+        notable = ended != nullptr && is_scope(ended->kind);
+      });
+  return notable;
+}
+
+site_id site_of(const state& before, const event& step) {
+  if (const auto own = field_of<site_id>(step); own != site_id::none) return own;
+  if (const operation* op = before.find(field_of<operation_id>(step))) return op->site;
+  const task* subject = before.find(field_of<task_id>(step));
+  if (subject == nullptr) subject = before.acting_task();
+  if (subject == nullptr) return {};
+  if (std::holds_alternative<trace::child_ended>(step) && !subject->frames.empty()) {
+    return subject->frames.back().awaited_at;
+  }
+  return subject->site;
+}
+
+}  // namespace orrery::replay
