@@ -37,6 +37,8 @@ function(orrery_add_programs folder)
 endfunction()
 
 add_subdirectory(src/orrery)
+set_target_properties(orrery PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 if(ORRERY_COMMAND OR ORRERY_VISUALIZER OR ORRERY_TESTS)
   add_subdirectory(src/replay)
   add_subdirectory(src/host)
@@ -55,3 +57,5 @@ if(ORRERY_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/install.cmake)

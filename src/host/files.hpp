@@ -10,6 +10,9 @@ namespace orrery::host {
 
 std::string read_file(const std::filesystem::path& file);
 
+// Goes by the names alone: links are not followed. Nothing is inside an empty path.
+bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder);
+
 // The value of an environment variable, or nothing if it is not set.
 std::string environment_variable(const char* name);
 

@@ -1,0 +1,25 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# `orrery run` compiles without CMake, so the command is told how the library was built.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+separate_arguments(compile_flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}}")
+separate_arguments(link_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+get_target_property(fmt_includes fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(fmt_library fmt::fmt LOCATION)
+cmake_path(GET fmt_library PARENT_PATH fmt_folder)
+list(TRANSFORM fmt_includes PREPEND -I)
+list(APPEND compile_flags ${fmt_includes} -std=c++20 -pthread)
+list(APPEND link_flags -L${fmt_folder} -Wl,-rpath,${fmt_folder} -lfmt)
+foreach(flags IN ITEMS compile_flags link_flags)
+  list(JOIN ${flags} ")word\", R\"word(" ${flags})
+endforeach()
+string(COMPARE EQUAL ${CMAKE_CXX_COMPILER_ID} Clang is_clang)
+configure_file(build_settings.hpp.in generated/cli/build_settings.hpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(orrery-command ${sources})
+set_target_properties(orrery-command PROPERTIES OUTPUT_NAME orrery)
+target_include_directories(orrery-command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(orrery-command PRIVATE
+  orrery_host orrery_replay CLI11::CLI11 nlohmann_json::nlohmann_json)

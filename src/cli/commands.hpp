@@ -1,0 +1,50 @@
+// The commands, one file each. main.cpp fills in their options from the command line.
+//
+// A command returns its exit status, or throws an exception whose message is for the user.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/tracing.hpp"
+
+namespace orrery::cli {
+
+struct run_options {
+  std::string target;  // a lesson or a source file
+  std::vector<std::string> arguments;
+  tracing_options tracing;
+  bool no_view = false;
+  bool verbose = false;
+};
+int run(const run_options& options);
+
+struct record_options {
+  std::vector<std::string> arguments;  // the program, then its own
+  tracing_options tracing;
+};
+int record(const record_options& options);
+
+// The arguments are the visualizer's.
+int view(const std::vector<std::string>& arguments);
+
+struct story_options {
+  std::string trace;
+  bool all = false;
+};
+int story(const story_options& options);
+
+struct info_options {
+  std::string trace;
+  bool json = false;
+};
+int info(const info_options& options);
+
+struct state_options {
+  std::string trace;
+  std::string step = "end";
+  bool json = false;
+};
+int state(const state_options& options);
+
+}  // namespace orrery::cli

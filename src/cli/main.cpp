@@ -1,0 +1,152 @@
+// The command line of `orrery`. CLI11 is slow to compile, so no other file includes it.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <stdexcept>
+#include <system_error>
+
+#include "cli/build_settings.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "cli/text.hpp"
+
+namespace orrery::cli {
+namespace {
+
+using words = std::vector<std::string>;
+
+class command_line {
+ public:
+  explicit command_line(words for_program) : for_program_(std::move(for_program)) {
+    app_.set_version_flag("--version", fmt::format("orrery {}", build_settings::version));
+    app_.require_subcommand(0, 1);
+    app_.footer("Start with: orrery run 00");
+    add_run();
+    add_record();
+    app_.add_subcommand("view", "Open a trace in the visualizer");
+    add_story();
+    add_info();
+    add_state();
+  }
+
+  int execute(words own) {
+    if (own.empty()) own.emplace_back("--help");
+    const auto first = own.front();
+    std::ranges::reverse(own);  // CLI11 takes them from the back
+    try {
+      app_.parse(own);
+    } catch (const CLI::Success& help_or_version) {
+      return app_.exit(help_or_version);
+    } catch (const CLI::ParseError& error) {
+      if (app_.get_subcommands().empty()) {
+        throw std::runtime_error(fmt::format("'{}' is not a command. See: orrery --help", first));
+      }
+      throw std::runtime_error(fmt::format("{}. See: orrery {} --help", error.what(), first));
+    }
+    return status_;
+  }
+
+ private:
+  template <class Options>
+  struct subcommand {
+    CLI::App& parser;
+    Options& options;
+  };
+
+  template <class Options>
+  subcommand<Options> add(const char* name, const char* summary, int (*action)(const Options&)) {
+    auto options = std::make_shared<Options>();
+    auto* parser = app_.add_subcommand(name, summary);
+    parser->callback([this, options, action] {
+      if constexpr (requires { options->arguments; }) {
+        std::ranges::copy(for_program_, std::back_inserter(options->arguments));
+      }
+      status_ = action(*options);
+    });
+    if constexpr (requires { options->trace; }) {
+      parser->add_option("TRACE", options->trace, "A .orr file")->required();
+    }
+    if constexpr (requires { options->json; }) {
+      parser->add_flag("--json", options->json, "Print JSON");
+    }
+    return {*parser, *options};
+  }
+
+  static void add_tracing_options(CLI::App& parser, tracing_options& options) {
+    parser.add_option("-o,--output", options.output, "Keep the trace in this file")
+        ->type_name("TRACE");
+    parser.add_option("--clock", options.clock, "Run on this clock")
+        ->check(CLI::IsMember({"simulated", "real"}));
+    parser.add_option("--seed", options.seed, "Pick among ready tasks by this seed, not in order")
+        ->type_name("N")
+        ->check([](const std::string& text) {
+          return whole_number(text) ? "" : fmt::format("'{}' is not a whole number", text);
+        });
+    parser.add_flag("--no-source", options.no_source, "Leave the source text out of the trace");
+  }
+
+  void add_run() {
+    auto [parser, options] = add("run", "Compile and record a lesson or a file, then view it", run);
+    parser.add_option("LESSON|FILE.cpp", options.target, "A lesson's number or name, or a file");
+    add_tracing_options(parser, options.tracing);
+    parser.add_flag("--no-view", options.no_view, "Print the story instead of opening a window");
+    parser.add_flag("--verbose", options.verbose, "Show the compiler's command and all it says");
+    parser.footer("Whatever follows -- is passed to the program.");
+  }
+
+  void add_record() {
+    auto [parser, options] = add("record", "Record a program that is already built", record);
+    add_tracing_options(parser, options.tracing);
+    parser.get_option("--output")->required();
+    parser.footer("The program goes last: orrery record -o TRACE -- PROGRAM ARGUMENTS");
+    parser.add_option_function<std::string>(
+        "PROGRAM", [&arguments = options.arguments](const auto& name) { arguments = {name}; },
+        "A program that uses the library");
+  }
+
+  void add_story() {
+    auto [parser, options] = add("story", "Tell a recorded run in plain sentences", story);
+    parser.add_flag("--all", options.all, "Tell every step, not only the notable ones");
+  }
+
+  void add_info() { add("info", "Say what a trace holds", info); }
+
+  void add_state() {
+    auto [parser, options] = add("state", "Show everything that exists at one step", state);
+    parser.add_option("--step", options.step, "The step; the last one unless given")
+        ->type_name("N|end");
+  }
+
+  CLI::App app_{"Records programs that use Orrery, and replays them step by step.", "orrery"};
+  words for_program_;
+  int status_ = 0;
+};
+
+int dispatch(const words& all) {
+  if (!all.empty() && all.front() == "view") return view({all.begin() + 1, all.end()});
+
+  // A program's arguments never go through CLI11, which would unpack one such as "[a,b]".
+  const bool runs_program = !all.empty() && (all.front() == "run" || all.front() == "record");
+  const auto dashes = runs_program ? std::ranges::find(all, "--") : all.end();
+  command_line line({dashes == all.end() ? dashes : dashes + 1, all.end()});
+  const int status = line.execute({all.begin(), dashes});
+  if (std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "can't write the output");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace orrery::cli
+
+int main(int argc, char** argv) {
+  try {
+    return orrery::cli::dispatch({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    orrery::cli::remark(error.what());
+    return orrery::cli::error_status;
+  }
+}

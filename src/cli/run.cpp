@@ -1,0 +1,125 @@
+// `orrery run`: from a lesson or a source file to its replay, in one step.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <stdexcept>
+
+#include "cli/commands.hpp"
+#include "cli/compiler.hpp"
+#include "cli/terminal.hpp"
+#include "host/installation.hpp"
+#include "host/lessons.hpp"
+#include "replay/drains.hpp"
+#include "replay/recording.hpp"
+
+namespace orrery::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct program_source {
+  fs::path file;
+  std::string name;  // for its trace
+};
+
+bool has_source_extension(const fs::path& file) {
+  static constexpr std::array extensions = {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"};
+  return std::ranges::count(extensions, file.extension().string()) != 0;
+}
+
+program_source find_source(const std::string& target) {
+  const auto path = fs::absolute(target.empty() ? "." : target);
+  if (has_source_extension(path)) {
+    if (!fs::is_regular_file(path)) throw std::runtime_error("there is no file " + target);
+    return {fs::canonical(path), path.stem()};
+  }
+  if (!target.empty() && fs::is_regular_file(path / "lesson.cpp")) {
+    return {fs::canonical(path / "lesson.cpp"), fs::canonical(path).filename()};
+  }
+
+  std::string choices;
+  for (const auto& lesson : host::list_lessons()) {
+    if (lesson.is_called(target)) return {lesson.source(), lesson.folder.filename()};
+    choices += fmt::format("\n  {}  {}", lesson.number, lesson.title);
+  }
+  if (fs::is_regular_file(path)) {
+    throw std::runtime_error(
+        target + " is not a .cpp file. For a built program use orrery record, and for a trace " +
+        "orrery view.");
+  }
+  throw std::runtime_error(
+      (target.empty() ? "name a lesson or a .cpp file." : "there is no lesson " + target + ".") +
+      (choices.empty() ? " No lessons are installed." : " The lessons are:" + choices));
+}
+
+// Nothing where the user has no home folder to write in.
+std::optional<fs::path> open_cache() {
+  const auto cache = host::cache_folder();
+  std::error_code refused;
+  fs::create_directories(cache, refused);
+  fs::permissions(cache, fs::perms::owner_all, refused);
+  return refused ? std::nullopt : std::optional(cache);
+}
+
+bool has_display() {
+  return !host::environment_variable("DISPLAY").empty() ||
+         !host::environment_variable("WAYLAND_DISPLAY").empty();
+}
+
+// One picture has to stand for the run: its longest drain, at the moment that the last task lets
+// go, or else the whole timeline.
+std::vector<std::string> telling_view(const std::string& trace) {
+  const auto run = replay::recording::open(trace);
+  const auto& drains = run.history().drains;
+  if (drains.empty()) return {"--tab", "timeline", "--step", "end"};
+
+  const auto end_of = [&run](const auto& drain) { return std::min(drain.ended, run.last_step()); };
+  const auto& longest = *std::ranges::max_element(drains, {}, [&](const auto& drain) {
+    return std::pair(run.time_at(end_of(drain)) - run.time_at(drain.asked.step),
+                     end_of(drain) - drain.asked.step);
+  });
+  const auto* holder = replay::waterfall_of(run, longest).holder;
+  const auto step = std::min(end_of(longest), holder != nullptr ? holder->ended : replay::never);
+  return {"--tab", "drains", "--step", std::to_string(step)};
+}
+
+void show(const std::string& trace, bool no_view) {
+  const bool can_draw = !no_view && fs::exists(host::visualizer_program());
+  // A display that is named may still refuse a window. The visualizer has then said why.
+  if (can_draw && has_display() && view({trace}) != error_status) return;
+
+  story({.trace = trace});
+  if (!can_draw) return;
+  std::fflush(stdout);
+  const auto picture = trace + ".png";
+  auto arguments = telling_view(trace);
+  arguments.insert(arguments.end(), {"--png", picture, trace});
+  if (view(arguments) != 0) throw std::runtime_error("there is no display, and no picture either");
+  remark("there is no display, so a picture of the replay is in " + shown(picture));
+}
+
+}  // namespace
+
+int run(const run_options& options) {
+  const auto source = find_source(options.target);
+  const host::temporary_folder scratch;
+  const auto cache = open_cache().value_or(scratch.path());
+
+  auto tracing = options.tracing;
+  if (tracing.output.empty()) tracing.output = cache / (source.name + ".orr");
+
+  traced_run result;
+  {
+    tracer recorder(tracing);  // before compiling, so that a bad -o is refused at once
+    auto arguments = options.arguments;
+    arguments.insert(arguments.begin(), scratch / source.name);
+    compile({source.file, arguments.front(), cache, options.verbose});
+    result = recorder.record(arguments, shown(source.file));
+  }
+  if (result.has_trace && !result.terminated) show(fs::absolute(tracing.output), options.no_view);
+  return result.status;
+}
+
+}  // namespace orrery::cli

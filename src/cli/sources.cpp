@@ -1,0 +1,70 @@
+#include "cli/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "cli/build_settings.hpp"
+#include "cli/terminal.hpp"
+#include "host/files.hpp"
+#include "host/installation.hpp"
+#include "orrery/trace/file_format.hpp"
+
+namespace orrery::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path locate(const std::string& site_path, const fs::path& program) {
+  if (site_path.starts_with("~/")) {
+    return fs::path(host::environment_variable("HOME")) / site_path.substr(2);
+  }
+  std::error_code missing;
+  const auto beside_program = program.parent_path() / site_path;
+  const bool is_beside = !fs::exists(site_path, missing) && fs::exists(beside_program, missing);
+  return is_beside ? beside_program : fs::path(site_path);
+}
+
+bool is_newer(const fs::path& file, const fs::path& program) {
+  std::error_code not_a_path;
+  const auto built = fs::last_write_time(program, not_a_path);
+  return !not_a_path && fs::last_write_time(file) > built;
+}
+
+}  // namespace
+
+bool is_library_file(const fs::path& file) {
+  static const std::array<fs::path, 5> folders = {host::installation_prefix() / "include/orrery",
+                                                  build_settings::library_sources, "/usr/include",
+                                                  "/usr/lib", "/usr/local/include"};
+  std::error_code unreadable;
+  const auto real = fs::weakly_canonical(file, unreadable);
+  return std::ranges::any_of(folders, [&](const auto& top) { return host::is_inside(real, top); });
+}
+
+gathered_sources gather_sources(const std::vector<std::string>& site_paths,
+                                const fs::path& program) {
+  gathered_sources found;
+  for (const auto& site_path : site_paths) {
+    const auto file = locate(site_path, program);
+    if (site_path.empty() || is_library_file(file)) continue;
+    try {
+      // Asking for the size also refuses what is not a regular file.
+      if (fs::file_size(file) > trace::max_source_size) {
+        throw std::system_error(std::make_error_code(std::errc::file_too_large));
+      }
+      found.texts[site_path] = host::read_file(file);
+      found.report.push_back(
+          fmt::format("with the source of {}{}", shown(file),
+                      is_newer(file, program) ? ", which is newer than the program" : ""));
+    } catch (const std::system_error& error) {
+      found.report.push_back(
+          fmt::format("without the source of {}: {}", shown(file), error.code().message()));
+    }
+  }
+  return found;
+}
+
+}  // namespace orrery::cli

@@ -1,0 +1,40 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/text.hpp"
+#include "host/files.hpp"
+#include "replay/names.hpp"
+
+namespace orrery::cli {
+namespace {
+
+bool takes_colour(int descriptor) {
+  return isatty(descriptor) != 0 && host::environment_variable("NO_COLOR").empty() &&
+         host::environment_variable("TERM") != "dumb";
+}
+
+}  // namespace
+
+std::string paint(std::string_view text, ink colour, std::FILE* stream) {
+  static const bool on_output = takes_colour(STDOUT_FILENO);
+  static const bool on_errors = takes_colour(STDERR_FILENO);
+  if (!(stream == stdout ? on_output : on_errors)) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
+}
+
+void remark(std::string_view message) {
+  std::string text = "orrery: ";
+  for (const auto line : lines_of(message)) text += replay::printable(line) + '\n';
+  std::fflush(stdout);  // keeps the order where both streams go to one place
+  std::fputs(text.c_str(), stderr);
+}
+
+std::string shown(const std::filesystem::path& path) {
+  std::error_code no_current_folder;
+  const auto here = std::filesystem::current_path(no_current_folder);
+  return host::is_inside(path, here) ? path.lexically_relative(here) : path;
+}
+
+}  // namespace orrery::cli

@@ -1,0 +1,48 @@
+// Runs a program with tracing on, and turns what it leaves into a finished trace.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "host/files.hpp"
+#include "orrery/trace/events.hpp"
+
+namespace orrery::cli {
+
+struct tracing_options {
+  std::string output;
+  std::string clock;  // these two are empty to leave the choice to the program
+  std::string seed;
+  bool no_source = false;
+};
+
+struct traced_run {
+  bool has_trace = false;
+  int status = 0;           // for the command to exit with
+  bool terminated = false;  // someone wants the command to end too, and not only the program
+};
+
+// The program writes to a file of its own, so an older trace is replaced only by a newer one.
+class tracer {
+ public:
+  // Throws if the output can't be written, or is a file that holds anything but a trace.
+  explicit tracer(tracing_options options);
+
+  // Tells the user what was recorded, or that nothing was. `name` stands for the program.
+  traced_run record(const std::vector<std::string>& arguments, const std::string& name);
+
+ private:
+  [[nodiscard]] std::filesystem::path draft() const { return drafts_ / "trace.orr"; }
+  [[nodiscard]] bool publish_early() const;
+  void finish(const std::filesystem::path& program, trace::program_exited exit) const;
+
+  tracing_options options_;
+  std::filesystem::path destination_;
+  host::temporary_folder drafts_;  // beside the destination, so that a rename is enough
+};
+
+// "exited with status 3", "was killed by signal 11 (Segmentation fault)".
+std::string describe(trace::program_exited exit);
+
+}  // namespace orrery::cli
