@@ -20,5 +20,7 @@ function(orrery_check_compiler)
       "temporaries of a co_await expression twice.\n"
       "Install Clang 19 or GCC 13, or a newer one (on Debian 12: apt install clang-19). Then "
       "delete ${CMAKE_BINARY_DIR} and configure again with -DCMAKE_CXX_COMPILER=clang++-19.")
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND version VERSION_LESS 19)
+    message(WARNING "Clang ${version} is not supported: Orrery asks for 19 or newer.")
   endif()
 endfunction()

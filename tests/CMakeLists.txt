@@ -1,14 +1,19 @@
-find_package(Catch2 2.13 REQUIRED)
+find_package(Catch2 REQUIRED)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-add_library(orrery_test_support STATIC support/main.cpp support/programs.cpp)
+add_library(orrery_test_support STATIC support/programs.cpp)
 target_include_directories(orrery_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(orrery_test_support PUBLIC Catch2::Catch2 orrery_host)
 target_compile_definitions(orrery_test_support PRIVATE
   ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ORRERY_BINARY_DIR="${PROJECT_BINARY_DIR}")
-# Catch2's main is the slowest file to optimise, and no test spends its time there.
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(orrery_test_support PRIVATE support/main.cpp)
+  # It is the slowest file to optimise, and no test spends its time there.
+  set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+else()
+  target_link_libraries(orrery_test_support PUBLIC Catch2::Catch2WithMain)
+endif()
 
 # The tests whose names start with "runtime": all that the ThreadSanitizer build needs.
 add_custom_target(orrery-runtime-tests)

@@ -33,7 +33,7 @@ class command_line {
   }
 
   int execute(words own) {
-    if (own.empty()) own.emplace_back("--help");
+    if (own.empty() || own.front() == "help") own = {"--help"};
     const auto first = own.front();
     std::ranges::reverse(own);  // CLI11 takes them from the back
     try {

@@ -105,17 +105,17 @@ void show(const std::string& trace, bool no_view) {
 int run(const run_options& options) {
   const auto source = find_source(options.target);
   const host::temporary_folder scratch;
-  const auto cache = open_cache().value_or(scratch.path());
+  const auto cache = open_cache();
 
   auto tracing = options.tracing;
-  if (tracing.output.empty()) tracing.output = cache / (source.name + ".orr");
+  if (tracing.output.empty()) tracing.output = cache.value_or("") / (source.name + ".orr");
 
   traced_run result;
   {
     tracer recorder(tracing);  // before compiling, so that a bad -o is refused at once
     auto arguments = options.arguments;
     arguments.insert(arguments.begin(), scratch / source.name);
-    compile({source.file, arguments.front(), cache, options.verbose});
+    compile({source.file, arguments.front(), cache.value_or(scratch.path()), options.verbose});
     result = recorder.record(arguments, shown(source.file));
   }
   if (result.has_trace && !result.terminated) show(fs::absolute(tracing.output), options.no_view);

@@ -13,7 +13,7 @@
 
 namespace orrery::host {
 
-// NOLINTBEGIN(readability-redundant-member-init): the braces let a caller leave a field out
+// The braces after the fields let a caller leave them out without a warning.
 struct command {
   std::vector<std::string> arguments;  // the first is the program: a path, or a name on the PATH
   // Changes to this process's environment. A variable with no value is removed.
@@ -21,7 +21,6 @@ struct command {
   std::filesystem::path folder{};  // to start in; this process's own if empty
   bool capture = false;            // keep what it writes, and give it no input
 };
-// NOLINTEND(readability-redundant-member-init)
 
 struct exit_status {
   int status = 0;
