@@ -1,0 +1,65 @@
+// The whole visualizer, short of a window: it takes keys and a pointer, and builds frames.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "library.hpp"
+#include "panels/start_screen.hpp"
+#include "ui/canvas.hpp"
+#include "workspace.hpp"
+
+namespace orrery::visualizer {
+
+// When the next frame is due, if no input comes first.
+enum class pace : std::uint8_t { idle, now_and_then, at_once };
+
+class app {
+ public:
+  // Makes the ImGui context, so there is one app at a time.
+  app(library& traces, font_finder find_font);
+  app(const app&) = delete;
+  app& operator=(const app&) = delete;
+  ~app();
+
+  // Throws trace_error, and then leaves the app as it was.
+  workspace& open(const std::string& path);
+
+  // Opens it and lists it as recent, or else says in the window why it can't.
+  void offer(const std::string& path);
+
+  void show_start_screen();
+  void press(const key_press& pressed);
+
+  // Leaves the frame in ImGui's draw data. `load_fonts` is called whenever the atlas has changed.
+  pace build_frame(const frame_input& frame, float screen_scale,
+                   const std::function<void()>& load_fonts);
+
+  // The file, the step, the tab and the selection.
+  [[nodiscard]] std::string title() const;
+
+  // Null on the start screen.
+  [[nodiscard]] workspace* work() { return start_ ? nullptr : work_.get(); }
+
+  void change_zoom(int notches);
+
+  bool dark = false;
+  bool showing_keys = false;
+  bool quitting = false;
+
+ private:
+  void draw(canvas& ui);
+  void draw_message(canvas& ui);
+
+  ImGuiContext* context_;
+  library* traces_;
+  fonts fonts_;
+  std::unique_ptr<workspace> work_;
+  std::optional<start_screen> start_;
+  std::string message_;
+  int zoom_ = 0;
+};
+
+}  // namespace orrery::visualizer

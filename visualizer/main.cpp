@@ -1,0 +1,140 @@
+// The command line of `orrery-visualizer`.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "app.hpp"
+#include "platform/desktop_library.hpp"
+#include "platform/picture.hpp"
+#include "platform/system_fonts.hpp"
+#include "platform/window.hpp"
+#include "replay/names.hpp"
+
+namespace orrery::visualizer {
+namespace {
+
+constexpr int failure_status = 2;
+
+struct options {
+  std::string trace;
+  std::string step = "0";
+  std::string tab = "timeline";
+  std::string theme = "light";
+  std::optional<std::string> size;
+  std::optional<std::string> task;
+  std::optional<std::string> png;
+};
+
+const std::map<std::string, tab>& tabs_by_name() {
+  static const std::map<std::string, tab> tabs{{"timeline", tab::timeline},
+                                               {"slots", tab::slots},
+                                               {"drains", tab::drains},
+                                               {"story", tab::story}};
+  return tabs;
+}
+
+std::optional<std::uint64_t> number_in(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || rest != text.end()) return std::nullopt;
+  return number;
+}
+
+window_size size_in(std::string_view text) {
+  constexpr std::uint64_t largest = 8192;
+  const std::size_t cross = std::min(text.find('x'), text.size());
+  const std::uint64_t width = number_in(text.substr(0, cross)).value_or(0);
+  const std::uint64_t height = number_in(text.substr(std::min(cross + 1, text.size()))).value_or(0);
+  if (width < 640 || height < 400 || width > largest || height > largest) {
+    throw std::runtime_error(fmt::format(
+        "--size takes WIDTHxHEIGHT, from 640x400 to {0}x{0}, not \"{1}\".", largest, text));
+  }
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+step_number step_in(const options& given, step_number last) {
+  const auto step = given.step == "end" ? last : number_in(given.step);
+  if (!step) {
+    throw std::runtime_error(
+        fmt::format("--step takes a number or \"end\", not \"{}\".", given.step));
+  }
+  if (*step > last) {
+    throw std::runtime_error(fmt::format("step {} is past the end: the last step of {} is {}.",
+                                         *step, given.trace, last));
+  }
+  return static_cast<step_number>(*step);
+}
+
+void open_trace(app& whole, const options& given) {
+  workspace& work = whole.open(given.trace);
+  session& shown = work.shown;
+  work.open_tab = tabs_by_name().at(given.tab);
+  shown.go_to(step_in(given, shown.run().last_step()));
+  shown.settle(0);
+  if (!given.task) return;
+  const task_id task{number_in(*given.task).value_or(0)};
+  if (shown.past().find(task) == nullptr && shown.now().find(task) == nullptr) {
+    throw std::runtime_error(
+        fmt::format("{} has no task with the number {}.", given.trace, *given.task));
+  }
+  shown.select(task);
+}
+
+int run(int count, char** arguments) {
+  options given;
+  CLI::App command("Replays a trace of an Orrery program, step by step.", "orrery-visualizer");
+  auto* trace =
+      command.add_option("TRACE", given.trace, "A .orr file. With none, the start screen");
+  command.add_option("--step", given.step, "The step to show")->type_name("N|end")->needs(trace);
+  command.add_option("--tab", given.tab, "The tab to show")
+      ->check(CLI::IsMember(tabs_by_name()))
+      ->needs(trace);
+  command.add_option("--theme", given.theme, "The colours")
+      ->check(CLI::IsMember({"light", "dark"}));
+  command.add_option("--size", given.size, "In pixels")->type_name("WxH");
+  command.add_option("--select", given.task, "The task to select")
+      ->type_name("TASK_NUMBER")
+      ->needs(trace);
+  command.add_option("--png", given.png, "Save a picture, and open no window")->type_name("FILE");
+  try {
+    command.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    return command.exit(request);
+  }
+
+  const auto size = given.size ? std::optional(size_in(*given.size)) : std::nullopt;
+  desktop_library traces;
+  app whole(traces, find_system_font);
+  whole.dark = given.theme == "dark";
+  trace->empty() ? whole.show_start_screen() : open_trace(whole, given);
+  if (given.png) {
+    std::error_code unrelated;
+    if (std::filesystem::equivalent(given.trace, *given.png, unrelated)) {
+      throw std::runtime_error("--png names the trace itself. Give the picture another name.");
+    }
+    const window_size pixels = size.value_or(window_size{1600, 900});
+    save_picture(whole, pixels.width, pixels.height, *given.png);
+    return 0;
+  }
+  if (!trace->empty()) traces.remember(given.trace);
+  run_window(whole, size);
+  return 0;
+}
+
+}  // namespace
+}  // namespace orrery::visualizer
+
+int main(int count, char** arguments) {
+  try {
+    return orrery::visualizer::run(count, arguments);
+  } catch (const std::exception& error) {
+    std::fputs(("orrery: " + orrery::replay::printable(error.what()) + "\n").c_str(), stderr);
+    return orrery::visualizer::failure_status;
+  }
+}

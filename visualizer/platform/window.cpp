@@ -1,0 +1,213 @@
+#include "platform/window.hpp"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "platform/renderer.hpp"
+
+namespace orrery::visualizer {
+namespace {
+
+std::runtime_error no_window() {
+  const char* reason = nullptr;
+  glfwGetError(&reason);
+  return std::runtime_error(
+      fmt::format("can't open a window ({}). With no display, use --png FILE, or `orrery story`.",
+                  reason != nullptr ? reason : "no reason given"));
+}
+
+struct glfw_library {
+  glfw_library() {
+    if (glfwInit() == GLFW_FALSE) throw no_window();
+  }
+  glfw_library(const glfw_library&) = delete;
+  glfw_library& operator=(const glfw_library&) = delete;
+  ~glfw_library() { glfwTerminate(); }  // destroys the window too
+};
+
+window_size most_of_the_screen() {
+  window_size screen{1600, 900};
+  if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &screen.width, &screen.height);
+  }
+  const auto most = [](int whole, int enough) {
+    return std::max(whole * 85 / 100, std::min(whole, enough));
+  };
+  const int height = most(screen.height, 720);
+  return {std::min(most(screen.width, 1280), height * 2), height};
+}
+
+GLFWwindow* open_window(window_size size) {
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 2);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "orrery");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "orrery");
+  GLFWwindow* window = glfwCreateWindow(size.width, size.height, "", nullptr, nullptr);
+  if (window == nullptr) throw no_window();
+  glfwSetWindowSizeLimits(window, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+  glfwMakeContextCurrent(window);
+  glfwSwapInterval(1);
+  return window;
+}
+
+// Turns GLFW's callbacks into the app's input. Keys go straight to the app. A press and a release
+// may both come between two frames, so they queue, and each gets a frame of its own.
+class listener {
+ public:
+  listener(GLFWwindow* window, app& shown) : window_(window), app_(&shown) {
+    glfwSetWindowUserPointer(window, this);
+    glfwSetKeyCallback(window, [](GLFWwindow* from, int code, int, int action, int modifiers) {
+      if (action != GLFW_RELEASE) of(from).on_key(code, modifiers);
+    });
+    glfwSetCharCallback(window, [](GLFWwindow* from, unsigned int character) {
+      of(from).app_->press({key::character, character, false, false});
+    });
+    glfwSetCursorPosCallback(window,
+                             [](GLFWwindow* from, double x, double y) { of(from).on_move(x, y); });
+    glfwSetCursorEnterCallback(window, [](GLFWwindow* from, int entered) {
+      if (entered == GLFW_FALSE && !of(from).pointer_.down) of(from).pointer_.at = {-1, -1};
+    });
+    glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int) {
+      if (button == GLFW_MOUSE_BUTTON_LEFT) of(from).on_button(action == GLFW_PRESS);
+    });
+    glfwSetScrollCallback(window, [](GLFWwindow* from, double x, double y) {
+      of(from).wheel_.x += static_cast<float>(x);
+      of(from).wheel_.y += static_cast<float>(y);
+    });
+    glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
+      if (count > 0) of(from).app_->offer(paths[0]);
+    });
+    glfwSetWindowRefreshCallback(window, [](GLFWwindow* from) { of(from); });
+    glfwSetFramebufferSizeCallback(window, [](GLFWwindow* from, int, int) { of(from); });
+  }
+
+  [[nodiscard]] bool has_news() const { return heard_ || !clicks_.empty(); }
+
+  pointer_input take_pointer() {
+    heard_ = !clicks_.empty();
+    pointer_input next = pointer_;
+    if (!clicks_.empty()) {
+      next = clicks_.front();
+      clicks_.pop_front();
+    }
+    const auto is_down = [&](int code) { return glfwGetKey(window_, code) == GLFW_PRESS; };
+    next.shift = is_down(GLFW_KEY_LEFT_SHIFT) || is_down(GLFW_KEY_RIGHT_SHIFT);
+    next.control = is_down(GLFW_KEY_LEFT_CONTROL) || is_down(GLFW_KEY_RIGHT_CONTROL);
+    next.wheel = std::exchange(wheel_, {});
+    if (std::exchange(was_down_, next.down))
+      next.moved = {next.at.x - last_.x, next.at.y - last_.y};
+    last_ = next.at;
+    return next;
+  }
+
+ private:
+  // Every callback comes through here, and so asks for a frame.
+  static listener& of(GLFWwindow* window) {
+    listener& self = *static_cast<listener*>(glfwGetWindowUserPointer(window));
+    self.heard_ = true;
+    return self;
+  }
+
+  void on_key(int code, int modifiers) {
+    static const std::map<int, key> named{
+        {GLFW_KEY_LEFT, key::left},       {GLFW_KEY_RIGHT, key::right},
+        {GLFW_KEY_UP, key::up},           {GLFW_KEY_DOWN, key::down},
+        {GLFW_KEY_HOME, key::home},       {GLFW_KEY_END, key::end},
+        {GLFW_KEY_PAGE_UP, key::page_up}, {GLFW_KEY_PAGE_DOWN, key::page_down},
+        {GLFW_KEY_ENTER, key::enter},     {GLFW_KEY_KP_ENTER, key::enter},
+        {GLFW_KEY_ESCAPE, key::escape},   {GLFW_KEY_BACKSPACE, key::backspace},
+        {GLFW_KEY_TAB, key::tab}};
+    const bool control = (modifiers & GLFW_MOD_CONTROL) != 0;
+    if (const auto found = named.find(code); found != named.end()) {
+      app_->press({found->second, 0, (modifiers & GLFW_MOD_SHIFT) != 0, control});
+    } else if (control && code != GLFW_KEY_UNKNOWN) {
+      // With Ctrl held no character is typed, so ask the layout what is on the key.
+      if (const char* name = glfwGetKeyName(code, 0)) {
+        app_->press({key::character, static_cast<unsigned char>(name[0]), false, true});
+      }
+    }
+  }
+
+  void on_move(double x, double y) {
+    int points = 0;
+    int pixels = 0;
+    glfwGetWindowSize(window_, &points, nullptr);
+    glfwGetFramebufferSize(window_, &pixels, nullptr);
+    const double density = points > 0 ? static_cast<double>(pixels) / points : 1;
+    pointer_.at = {static_cast<float>(x * density), static_cast<float>(y * density)};
+  }
+
+  void on_button(bool down) {
+    constexpr float longest_click = 5;  // in pixels: any further is a drag
+    pointer_.down = down;
+    if (down) pointer_.pressed_at = pointer_.at;
+    const float travel =
+        std::hypot(pointer_.at.x - pointer_.pressed_at.x, pointer_.at.y - pointer_.pressed_at.y);
+    // A quick drag is seen at its far end before it lets go.
+    if (!down && travel > longest_click) clicks_.emplace_back(pointer_).down = true;
+    clicks_.emplace_back(pointer_).clicked = !down && travel <= longest_click;
+  }
+
+  GLFWwindow* window_;
+  app* app_;
+  pointer_input pointer_;
+  std::deque<pointer_input> clicks_;
+  point wheel_;
+  point last_;
+  bool was_down_ = false;
+  bool heard_ = true;
+};
+
+}  // namespace
+
+void run_window(app& shown, std::optional<window_size> size) {
+  constexpr double slow_frame = 0.05;  // seconds
+  constexpr double fast_frame = 1.0 / 120;
+  const glfw_library glfw;
+  GLFWwindow* window = open_window(size ? *size : most_of_the_screen());
+  renderer painter(shown);
+  listener input(window, shown);
+  std::string title;
+  pace next = pace::at_once;
+  double last_frame = glfwGetTime();
+  while (glfwWindowShouldClose(window) == GLFW_FALSE && !shown.quitting) {
+    if (next == pace::idle && !input.has_news()) {
+      glfwWaitEvents();
+      last_frame = glfwGetTime();
+      continue;
+    }
+    const double now = glfwGetTime();
+    int width = 0;
+    int height = 0;
+    float screen_scale = 1;
+    glfwGetFramebufferSize(window, &width, &height);
+    glfwGetWindowContentScale(window, &screen_scale, nullptr);
+    frame_input frame;
+    frame.pixels = {static_cast<float>(width), static_cast<float>(height)};
+    frame.pointer = input.take_pointer();
+    frame.seconds = static_cast<float>(std::min(now - std::exchange(last_frame, now), 0.25));
+    next = painter.build(frame, screen_scale);
+    renderer::draw();
+    glfwSwapBuffers(window);
+    if (std::string wanted = shown.title(); wanted != title) {
+      title = std::move(wanted);
+      glfwSetWindowTitle(window, title.c_str());
+    }
+    // Not every driver waits for the screen in glfwSwapBuffers.
+    const double rest =
+        now + (next == pace::now_and_then ? slow_frame : fast_frame) - glfwGetTime();
+    rest > 0 && !input.has_news() ? glfwWaitEventsTimeout(rest) : glfwPollEvents();
+  }
+}
+
+}  // namespace orrery::visualizer

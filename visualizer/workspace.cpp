@@ -1,0 +1,132 @@
+#include "workspace.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "panels/transport.hpp"
+
+namespace orrery::visualizer {
+namespace {
+
+constexpr float gap = 8;
+
+// Lets the gap between two panels be dragged. True while it is.
+bool is_dragged(canvas& ui, rect handle, const float& share, const float*& dragged) {
+  if (!ui.pointer().down) dragged = nullptr;
+  if (dragged == nullptr && ui.held(handle)) dragged = &share;
+  if (ui.hovered(handle) || dragged == &share) {
+    ui.fill(handle.inset(2.5F, 2.5F), ui.colours[tone::accent].solid, 2);
+  }
+  if (dragged == &share) ui.animate();
+  return dragged == &share;
+}
+
+}  // namespace
+
+workspace::workspace(replay::recording run, std::string name)
+    : shown(std::move(run), std::move(name)),
+      ruler(shown.run()),
+      story(shown.run()),
+      slots_(shown.past()),
+      caveat_(shown.run().caveat()) {}
+
+void workspace::toggle_crowd() {
+  if (open_tab == tab::drains) {
+    drains.toggle_crowd(shown);
+  } else {
+    timeline_.toggle_crowd(shown);
+  }
+}
+
+void workspace::focus_next_panel(bool backwards) {
+  constexpr int count = static_cast<int>(place::count);
+  focus_ = static_cast<place>((static_cast<int>(focus_) + (backwards ? count - 1 : 1)) % count);
+}
+
+template <class Draw>
+void workspace::draw_panel(canvas& ui, place which, rect box, Draw draw) {
+  if (which == focus_) ui.key_scroll = std::exchange(key_scroll_, 0.F);
+  {
+    const clipped inside(ui, box);
+    draw(box);
+  }
+  ui.key_scroll = 0;
+  if (which == focus_ && which != place::tabs) ui.outline(box, ui.colours[tone::accent].solid, 8);
+}
+
+void workspace::draw_top_row(canvas& ui, rect row) {
+  const rect whole = row;
+  draw_panel(ui, place::source, row.cut_left(std::round(whole.w * source_share_)),
+             [&](rect box) { source.draw(ui, shown, box); });
+  if (is_dragged(ui, row.cut_left(gap), source_share_, dragged_)) {
+    source_share_ = std::clamp((ui.pointer().at.x - whole.x - gap / 2) / whole.w, 0.15F, 0.5F);
+  }
+  rect side = row.cut_right(std::clamp(std::round(whole.w * 0.205F), 220.F, 400.F));
+  row.cut_right(gap);
+  draw_panel(ui, place::stage, row, [&](rect box) { stage_.draw(ui, shown, box); });
+  if (!shown.past().output.empty()) {
+    const float room = std::max(2.F, std::floor((side.h * 0.34F - 34) / 18));
+    const float lines = std::min(room, static_cast<float>(shown.past().output.size()));
+    draw_panel(ui, place::output, side.cut_bottom(38 + lines * 18),
+               [&](rect box) { output_.draw(ui, shown, box); });
+    side.cut_bottom(gap);
+  }
+  draw_panel(ui, place::inspector, side, [&](rect box) { inspector_.draw(ui, shown, box); });
+}
+
+void workspace::draw_tabs(canvas& ui, rect box) {
+  rect inside = panel(ui, box);
+  rect bar = inside.cut_top(34);
+  ui.fill({bar.x, bar.bottom() - 1, bar.w, 1}, ui.colours.border);
+  bar = bar.inset(4, 0);
+  const tab drawn = open_tab;
+  for (std::size_t index = 0; index < tab_names.size(); ++index) {
+    const bool open = static_cast<tab>(index) == drawn;
+    const rect label = bar.cut_left(ui.width(tab_names[index], face::strong) + 24);
+    if (open)
+      ui.fill({label.x + 6, label.bottom() - 3, label.w - 12, 3}, ui.colours[tone::accent].solid,
+              1);
+    ui.text(label, tab_names[index], face::strong,
+            open || ui.hovered(label) ? ui.colours.text : ui.colours.muted, align::centre);
+    if (ui.clicked(label)) open_tab = static_cast<tab>(index);
+  }
+  if (text_button(ui, bar, tabs_fill_window ? "shrink" : "enlarge",
+                  "Give this tab the whole window, or take it back (m)")) {
+    tabs_fill_window = !tabs_fill_window;
+  }
+  bar.cut_left(12);
+  inside = inside.inset(4, 1);
+  switch (drawn) {
+    case tab::timeline: timeline_.draw(ui, shown, ruler, bar, inside); break;
+    case tab::slots: slots_.draw(ui, shown, ruler, bar, inside); break;
+    case tab::drains: drains.draw(ui, shown, bar, inside); break;
+    case tab::story: story.draw(ui, shown, bar, inside); break;
+  }
+}
+
+void workspace::draw(canvas& ui, rect bar, rect box) {
+  search.draw_field(ui, bar.cut_right(std::min(190.F, bar.w * 0.18F)).middle(30));
+  bar.cut_right(12);
+  draw_transport(ui, shown, bar);
+
+  if (!caveat_.empty()) {
+    const rect banner = box.cut_top(26);
+    box.cut_top(6);
+    ui.fill(banner, ui.colours[tone::ready].wash, 6);
+    ui.text(banner.inset(14, 0), caveat_, face::body, ui.colours[tone::ready].ink);
+  }
+  draw_story_line(ui, shown, box.cut_top(40));
+  box.cut_top(gap);
+  if (!tabs_fill_window) {
+    const rect whole = box;
+    draw_top_row(ui, box.cut_top(std::round(whole.h * (1 - tabs_share_)) - gap));
+    if (is_dragged(ui, box.cut_top(gap), tabs_share_, dragged_)) {
+      tabs_share_ =
+          std::clamp((whole.bottom() - ui.pointer().at.y - gap / 2) / whole.h, 0.2F, 0.7F);
+    }
+  }
+  draw_panel(ui, place::tabs, box, [&](rect inside) { draw_tabs(ui, inside); });
+}
+
+}  // namespace orrery::visualizer

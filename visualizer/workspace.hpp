@@ -1,0 +1,67 @@
+// The panels around one open trace, and where each of them goes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "panels/drains.hpp"
+#include "panels/inspector.hpp"
+#include "panels/search_box.hpp"
+#include "panels/slots.hpp"
+#include "panels/source.hpp"
+#include "panels/stage.hpp"
+#include "panels/story.hpp"
+#include "panels/timeline.hpp"
+#include "session.hpp"
+
+namespace orrery::visualizer {
+
+enum class tab : std::uint8_t { timeline, slots, drains, story };
+inline constexpr std::array<std::string_view, 4> tab_names{"Timeline", "Slots", "Drains", "Story"};
+
+class workspace {
+ public:
+  workspace(replay::recording run, std::string name);
+
+  // The bar has room left for this by the app's own buttons.
+  void draw(canvas& ui, rect bar, rect box);
+
+  void toggle_crowd();
+  void focus_next_panel(bool backwards);
+  void scroll_focused_panel(float notches) { key_scroll_ += notches; }
+
+  session shown;
+  tab open_tab = tab::timeline;
+  bool tabs_fill_window = false;
+
+  axis ruler;
+  search_box search;
+  source_panel source;
+  drains_tab drains;
+  story_tab story;
+
+ private:
+  enum class place : std::uint8_t { tabs, source, stage, inspector, output, count };
+
+  template <class Draw>
+  void draw_panel(canvas& ui, place which, rect box, Draw draw);
+  void draw_top_row(canvas& ui, rect row);
+  void draw_tabs(canvas& ui, rect box);
+
+  stage_panel stage_;
+  inspector_panel inspector_;
+  output_panel output_;
+  timeline_tab timeline_;
+  slots_tab slots_;
+  std::string caveat_;
+
+  float tabs_share_ = 0.47F;    // of the height
+  float source_share_ = 0.36F;  // of the width
+  const float* dragged_ = nullptr;
+  place focus_ = place::tabs;
+  float key_scroll_ = 0;
+};
+
+}  // namespace orrery::visualizer
