@@ -124,9 +124,8 @@ void axis::end(canvas& ui, session& shown) const {
   const float x = scale_.x_of(shown.step());
   const float top = area_.y + ruler_height;
   // What is yet to happen is veiled.
-  ui.fill({x, top, area_.right() - x, area_.bottom() - top}, faded(ui.colours.panel, 0.3F));
-  ui.fill({x - 1, top - 2, 2, area_.bottom() - top + 2}, ui.colours[tone::accent].solid);
-  ui.polygon({x, top}, {{-5, -5}, {5, -5}, {0, 2}}, ui.colours[tone::accent].solid);
+  ui.fill({x, top, area_.right() - x, area_.bottom() - top}, faded(ui.colours.panel, 0.2F));
+  draw_playhead(ui, {x, top}, area_.bottom());
   if (ui.clicked(area_)) shown.go_to(scale_.step_at(ui.pointer().at.x));
 }
 

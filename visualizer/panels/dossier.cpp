@@ -101,12 +101,12 @@ class writer {
 
   void add_origin(const replay::task_life& life) {
     if (life.role == task_role::branch) {
-      add("is",
+      add("role",
           fmt::format("run by {} in {}", replay::printable(run_->label(life.branch_of)),
                       shown_->title_of(life.parent)),
           {life.parent, {}});
     } else if (life.scope != object_id::none) {
-      add("is",
+      add("role",
           (life.role == task_role::body ? "the body of " : "a child of ") +
               shown_->title_of(life.scope),
           {{}, life.scope});

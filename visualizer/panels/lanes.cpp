@@ -42,14 +42,19 @@ step_number step_scale::step_at(float x) const {
 }
 
 void draw_bar(canvas& ui, rect bar, tone shade, bool pale, std::string_view label,
-              std::string_view short_label) {
+              std::string_view short_label, float mark_x) {
   const shades& paint = ui.colours[shade];
   const float radius = bar.w > 8 ? 3 : 0;
   if (bar.w > 4) bar.w -= 1;
   ui.fill(bar, pale && bar.w > 4 ? paint.wash : faded(paint.solid, pale ? 0.45F : 1), radius);
   if (pale && bar.w > 4) ui.outline(bar, faded(paint.solid, 0.6F), radius);
   if (ui.hovered(bar)) ui.tooltip(std::string(label));
-  const rect room = bar.common(ui.clip()).inset(9, 0);
+  rect room = bar.common(ui.clip());
+  if (mark_x > room.x && mark_x < room.right()) {
+    const rect before = room.cut_left(mark_x - room.x);
+    if (before.w > room.w) room = before;
+  }
+  room = room.inset(8, 0);
   if (room.w < 16) return;
   const colour on_bar = shade == tone::ready ? light_theme().text : ui.colours.on_solid;
   for (const std::string_view each : {label, short_label}) {
@@ -60,8 +65,15 @@ void draw_bar(canvas& ui, rect bar, tone shade, bool pale, std::string_view labe
   }
 }
 
+void draw_playhead(canvas& ui, point top, float bottom) {
+  const colour paint = ui.colours[tone::accent].solid;
+  ui.line(top, {top.x, bottom}, faded(paint, 0.8F), 1.5F);
+  ui.polygon(top, {{-5, -4}, {5, -4}, {0, 3}}, paint);
+}
+
 void draw_task_spans(canvas& ui, const session& shown, const step_scale& scale,
-                     const replay::task_life& life, rect lane) {
+                     const replay::task_life& life, rect lane, bool subdued) {
+  const float told = life.told_to_stop == never ? -1 : scale.x_of(life.told_to_stop);
   const auto draw = [&](const replay::task_span& span, float left, float right, bool merged) {
     const rect bar{left, lane.y, right - left, lane.h};
     if (span.begin >= life.ended) return;
@@ -71,8 +83,8 @@ void draw_task_spans(canvas& ui, const session& shown, const step_scale& scale,
     }
     const bool waits = span.state == task_state::waiting;
     const std::string words = bar.w > 30 || ui.hovered(bar) ? words_for(shown.run(), span) : "";
-    draw_bar(ui, bar, waits && span.shielded ? tone::shield : tone_of(span.state), waits, words,
-             waits ? replay::printable(shown.run().label(span.waiting_for)) : "");
+    draw_bar(ui, bar, waits && span.shielded ? tone::shield : tone_of(span.state), waits || subdued,
+             words, waits ? replay::printable(shown.run().label(span.waiting_for)) : "", told);
   };
   each_visible(scale, life.spans, life.ended, draw);
 }
@@ -109,7 +121,7 @@ void draw_mark(canvas& ui, const step_scale& scale, step_number step, float y, i
 
 float indent_of(std::size_t depth) {
   constexpr std::size_t deepest = 8;
-  return 8 + times(std::min(depth, deepest), 11);
+  return 8 + times(std::min(depth, deepest), 13);
 }
 
 bool draw_row_label(canvas& ui, const replay::outline_row& row, rect& label,

@@ -50,13 +50,15 @@ void each_visible(const step_scale& scale, const std::vector<Span>& spans, step_
   }
 }
 
-// A bar, with its label if there is room. A pale bar is a wait, and a solid one is work.
+// A bar, with its label if there is room, to one side of a mark at `mark_x`.
 void draw_bar(canvas& ui, rect bar, tone shade, bool pale, std::string_view label,
-              std::string_view short_label = {});
+              std::string_view short_label = {}, float mark_x = -1);
 
-// A task's states from `scale.first` on.
+void draw_playhead(canvas& ui, point top, float bottom);
+
+// A task's states. Waits are pale, and so is all else if `subdued`.
 void draw_task_spans(canvas& ui, const session& shown, const step_scale& scale,
-                     const replay::task_life& life, rect lane);
+                     const replay::task_life& life, rect lane, bool subdued);
 
 // How many of a crowd were in each state, as a stacked area.
 void draw_head_counts(canvas& ui, const step_scale& scale,

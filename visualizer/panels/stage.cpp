@@ -20,8 +20,7 @@ std::string place_in_queue(const session& shown, task_id task, bool brief) {
   const auto place = shown.census().place_in_queue.find(task);
   if (place == shown.census().place_in_queue.end()) return {};
   if (place->second == 1) return brief ? "next" : "next to run";
-  return fmt::format(brief ? fmt::runtime("no. {}") : fmt::runtime("no. {} in the queue"),
-                     with_commas(place->second));
+  return fmt::format("no. {}{}", with_commas(place->second), brief ? "" : " in the queue");
 }
 
 // What a card says under or beside its title.
@@ -110,7 +109,7 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
   if (task.state == task_state::waiting && next != badges.end()) {
     rect corner =
         heading.cut_right(std::min(chip_width(ui, next->label, next->mark), heading.w * 0.55F));
-    corner = corner.moved(4, 0).inset(0, 0);
+    corner = corner.moved(4, 0);
     chip_right(ui, corner, next->label, next->shade, next->mark);
     ++next;
   }

@@ -114,7 +114,7 @@ class arranger {
     abreast_ = chosen == density::two_abreast ? 2 : 1;
     place_scope(0);
     std::sort(layout_.cards.begin(), layout_.cards.end(),
-                     [](const card& a, const card& b) { return a.box.y < b.box.y; });
+              [](const card& a, const card& b) { return a.box.y < b.box.y; });
     return std::move(layout_);
   }
 

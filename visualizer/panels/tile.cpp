@@ -22,7 +22,9 @@ class grid {
     columns_ = std::max<std::size_t>(1, static_cast<std::size_t>(room / (size_.x * 0.9F + gap)));
     const std::size_t across = std::clamp<std::size_t>(picture.cells.size(), 1, columns_);
     size_.x = std::min(size_.x * 1.25F, room / static_cast<float>(across) - gap);
-    lanes_.resize((picture.cells.size() + columns_ - 1) / columns_);
+    const std::size_t needed =
+        std::max(picture.cells.size() - picture.spare_cells, picture.cells.empty() ? 0 : across);
+    lanes_.resize((needed + columns_ - 1) / columns_);
     for (const wire& each : picture.wires) {
       const auto touch = [&](std::size_t end) {
         auto& lanes = lanes_[end / columns_];
@@ -38,6 +40,7 @@ class grid {
   }
 
   [[nodiscard]] float bottom() const { return tops_.back(); }
+  [[nodiscard]] std::size_t places() const { return lanes_.size() * columns_; }
 
   [[nodiscard]] rect cell_box(std::size_t index) const {
     return {padding + times(index % columns_, size_.x + gap), tops_[index / columns_], size_.x,
@@ -64,7 +67,7 @@ void draw_cell(canvas& ui, session& shown, const cell& drawn, rect box) {
   const shades& paint = ui.colours[drawn.shade];
   if (!drawn.vacant) ui.fill(box, paint.wash, 5);
   ui.outline(box, drawn.vacant ? ui.colours.border : paint.solid, 5);
-  rect inside = box.inset(6, 3);
+  rect inside = box.inset(6, 4);
   if (!drawn.corner.empty())
     ui.text(inside.cut_top(15), drawn.corner, face::small, ui.colours.muted);
   if (!drawn.state.empty()) ui.text(inside.cut_bottom(15), drawn.state, face::small, paint.ink);
@@ -81,7 +84,7 @@ void draw_wire(canvas& ui, const wire& drawn, const grid& places, rect box) {
   const point origin = places.junction(drawn, drawn.from);
   const point tip = at(origin.x, places.cell_box(drawn.from).bottom());
   ui.line(at(origin.x, origin.y), {tip.x, tip.y + 4}, paint, 1.5F);
-  ui.arrow_head({tip.x + 0.5F, tip.y}, {tip.x + 0.5F, tip.y + 1}, paint, 7);
+  ui.arrow_head(tip, {tip.x, tip.y + 1}, paint, 7);
   for (const std::size_t end : drawn.to) {
     const point joint = places.junction(drawn, end);
     const point plug = at(joint.x, places.cell_box(end).bottom());
@@ -91,7 +94,7 @@ void draw_wire(canvas& ui, const wire& drawn, const grid& places, rect box) {
     ui.line(at(turn, origin.y), at(turn, joint.y), paint, 1.5F);
     ui.line(at(turn, joint.y), at(joint.x, joint.y), paint, 1.5F);
     ui.line(at(joint.x, joint.y), plug, paint, 1.5F);
-    ui.disc({plug.x + 0.5F, plug.y}, 3, paint);
+    ui.disc(plug, 3, paint);
   }
 }
 
@@ -145,7 +148,7 @@ void draw_tile(canvas& ui, session& shown, const tile& picture, rect box) {
   ui.text(heading, picture.title, face::small_strong, ui.colours.text);
 
   const grid places(picture, box.w);
-  for (std::size_t index = 0; index < picture.cells.size(); ++index) {
+  for (std::size_t index = 0; index < std::min(picture.cells.size(), places.places()); ++index) {
     draw_cell(ui, shown, picture.cells[index], places.cell_box(index).moved(box.x, box.y));
   }
   for (const wire& each : picture.wires) draw_wire(ui, each, places, box);

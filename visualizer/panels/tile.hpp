@@ -43,6 +43,7 @@ struct tile {
   std::vector<badge> status;
   point cell_size;
   std::vector<cell> cells;
+  std::size_t spare_cells = 0;  // the last ones, which are not worth a row of their own
   std::vector<wire> wires;
   std::vector<queue> queues;
   bool wide = false;  // wants the whole width of the stage

@@ -75,7 +75,7 @@ void fill_set(tile& picture, const session& shown, const replay::object& set) {
   constexpr std::size_t spare_slots = 4;
   add_fullness(picture, set, "slots");
   picture.wide = true;
-  picture.cell_size = {116, 52};
+  picture.cell_size = {116, 54};
   std::size_t used = std::min(set.slots.size(), most_slots);
   while (used > 0 && set.slots[used - 1].generation == 0 &&
          set.slots[used - 1].operation == replay::operation_id::none) {
@@ -121,6 +121,7 @@ void fill_set(tile& picture, const session& shown, const replay::object& set) {
     rest.name = "free";
     rest.corner = fmt::format("slots {} to {}", drawn, capacity - 1);
   }
+  picture.spare_cells = picture.cells.size() - used;
 }
 
 void fill_channel(tile& picture, const session& shown, const replay::object& channel) {
@@ -148,6 +149,7 @@ void fill_channel(tile& picture, const session& shown, const replay::object& cha
                    ? with_commas(channel.level - place) + " more"
                    : "item " + with_commas(oldest + place);
   }
+  picture.spare_cells = picture.cells.size() - std::min(channel.level, places);
   picture.queues = {queue_of(shown, channel.id, "senders", trace::labels::send),
                     queue_of(shown, channel.id, "receivers", trace::labels::receive)};
 }
@@ -177,7 +179,7 @@ void fill_pool(tile& picture, const session& shown, const replay::object& pool) 
       {fmt::format("{} of {} buffers free", with_commas(pool.level), with_commas(pool.capacity)),
        pool.level == 0 ? tone::ready : tone::neutral});
   picture.wide = true;
-  picture.cell_size = {116, 38};
+  picture.cell_size = {116, 40};
   const auto add = [&](std::uint64_t buffer) {
     cell& box = picture.cells.emplace_back();
     box.corner = fmt::format("buffer {}", buffer);
@@ -241,7 +243,7 @@ tile tile_of_threads(const session& shown) {
   tile picture;
   picture.title = "threads";
   picture.wide = true;
-  picture.cell_size = {136, 38};
+  picture.cell_size = {136, 40};
   const auto& threads = shown.now().threads;
   for (replay::thread_index index = 0; index < threads.size(); ++index) {
     const replay::thread& thread = threads[index];

@@ -56,7 +56,7 @@ void draw_scope(canvas& ui, const step_scale& scale, const replay::object_life& 
 
 void draw_task(canvas& ui, const session& shown, const step_scale& scale,
                const replay::task_life& life, rect lane) {
-  draw_task_spans(ui, shown, scale, life, lane);
+  draw_task_spans(ui, shown, scale, life, lane, false);
   const float y = lane.centre().y;
   if (life.told_to_stop != never) {
     const float told = scale.x_of(life.told_to_stop);

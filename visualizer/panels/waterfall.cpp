@@ -16,9 +16,22 @@ constexpr float bar_height = 18;
 constexpr float result_width = 190;
 
 // Words after the end of a bar, if they fit.
-void annotate(canvas& ui, rect lane, float after, std::string_view words, colour paint) {
+void annotate(canvas& ui, rect lane, float after, std::string_view words, colour ground) {
   lane.cut_left(after + 12 - lane.x);
-  if (ui.width(words, face::small) <= lane.w) ui.text(lane, words, face::small, paint);
+  const float width = ui.width(words, face::small);
+  if (width > lane.w) return;
+  ui.fill(lane.cut_left(width + 4).middle(16), ground);  // hides the playhead
+  ui.text({after + 12, lane.y, width + 4, lane.h}, words, face::small, ui.colours.muted);
+}
+
+// How a task came to be in a drain, unless it is simply a child of the scope that was stopped.
+std::string role_of(const session& shown, const replay::task_life& life, object_id stopped) {
+  if (life.shielded) return "behind a shield";
+  if (life.role == replay::task_role::branch)
+    return "in " + std::string(shown.run().label(life.branch_of));
+  if (life.scope == object_id::none) return {};
+  if (life.scope != stopped) return "in " + shown.title_of(life.scope);
+  return life.role == replay::task_role::body ? "the scope's body" : "";
 }
 
 const replay::task_span* wait_at(const replay::task_life& life, step_number step) {
@@ -34,7 +47,7 @@ waterfall_view::waterfall_view(const session& shown, const replay::drain& cancel
   scale_.run = &shown.run();
   scale_.first = cancellation.asked.step;
   scale_.last = std::max(scale_.first, std::min(cancellation.ended, shown.run().last_step()));
-  scale_.time_share = 0.5;
+  scale_.time_share = 0.45;
 }
 
 void waterfall_view::list_rows(const session& shown) {
@@ -99,6 +112,22 @@ void waterfall_view::draw_heading(canvas& ui, rect& box) const {
   box.cut_top(ui.paragraph(box.inset(8, 0), fall_.verdict, face::body, ui.colours.text, 2) + 2);
 }
 
+// Names the time that went by between this step and the one before, where that is a wide gap.
+void waterfall_view::draw_pause(canvas& ui, step_number step, rect room) const {
+  room.cut_left(std::max(scale_.x_of(step - 1) - room.x, 6.F));
+  room = room.inset(3, 0);
+  const std::string words =
+      replay::format_duration(scale_.run->time_at(step) - scale_.run->time_at(step - 1)) + " go by";
+  const float arm = (room.w - ui.width(words, face::small)) / 2 - 8;
+  if (arm < 12) return;
+  const colour paint = faded(ui.colours.muted, 0.6F);
+  const float y = room.centre().y;
+  ui.text(room, words, face::small, ui.colours.muted, align::centre);
+  ui.line({room.x, y}, {room.x + arm, y}, paint);
+  ui.line({room.right() - arm, y}, {room.right() - 5, y}, paint);
+  ui.arrow_head({room.right(), y + 0.4F}, {room.x, y + 0.4F}, paint);
+}
+
 // A label wherever the clock has moved on and there is room. The end always has one.
 void waterfall_view::draw_ruler(canvas& ui, rect ruler) const {
   const replay::recording& run = *scale_.run;
@@ -106,8 +135,10 @@ void waterfall_view::draw_ruler(canvas& ui, rect ruler) const {
     const replay::run_time length = run.time_at(step) - run.time_at(scale_.first);
     return step == scale_.first ? "the request" : "+" + replay::format_duration(length);
   };
+  float free_from = 0;
   const auto tick = [&](step_number step) {
     const float x = scale_.x_of(step);
+    if (step > scale_.first) draw_pause(ui, step, {free_from, ruler.y, x - free_from, ruler.h});
     ui.line({x, ruler.y + 5}, {x, view_.bottom()}, faded(ui.colours.border, 0.8F));
     return x + 5 +
            ui.text({x + 5, ruler.y, 100, ruler.h}, label_of(step), face::small, ui.colours.muted);
@@ -116,7 +147,7 @@ void waterfall_view::draw_ruler(canvas& ui, rect ruler) const {
     const replay::run_time before = run.time_at(step) - replay::run_time{1};
     return run.time_at(step) == run.time_at(scale_.first) ? scale_.first : run.step_at(before) + 1;
   };
-  float free_from = tick(scale_.first);
+  free_from = tick(scale_.first);
   const step_number end = moment_of(scale_.last);
   for (step_number step = scale_.first; step < end;) {
     const step_number with_room = std::max(step + 1, scale_.step_at(free_from + 60));
@@ -131,16 +162,20 @@ void waterfall_view::draw_request(canvas& ui, session& shown, rect label, rect l
                                   rect result) const {
   if (drain_->asked.task != task_id::none && ui.clicked(label)) shown.select(drain_->asked.task);
   label.cut_left(indent_of(0));
-  rect role = label.cut_right(chip_width(ui, "asks") + 6);
-  chip_left(ui, role, "asks", tone::stop);
-  ui.text(label, actor_of(shown, drain_->asked), face::small_strong, ui.colours.text);
+  rect name = label;
+  name.cut_right(chip_width(ui, "cancels") + 14);
+  label.cut_left(
+      ui.text(name, actor_of(shown, drain_->asked), face::small_strong, ui.colours.text) + 8);
+  const rect chip = chip_left(ui, label, "cancels", tone::stop);
+  ui.line({chip.right(), lane.centre().y}, {scale_.area.x, lane.centre().y},
+          ui.colours[tone::stop].solid, 1.5F);
 
   const std::string what = drain_->object == object_id::none
                                ? "the drain"
                                : fmt::format("{} drains", shown.title_of(drain_->object));
   draw_bar(ui, {scale_.area.x, lane.middle(bar_height).y, scale_.area.w, bar_height}, tone::stop,
            true, what, "the drain");
-  ui.disc({scale_.area.x, lane.centre().y}, 8, ui.colours.panel);
+
   ui.disc({scale_.area.x, lane.centre().y}, 6, ui.colours[tone::stop].solid);
   ui.text(result, drain_->ended == never ? "not over" : "over " + after(drain_->ended),
           face::small_strong, ui.colours.text);
@@ -154,7 +189,7 @@ void waterfall_view::draw_operation(canvas& ui, const replay::drained_operation&
   draw_bar(ui, {scale_.area.x, lane.middle(bar_height).y, end - scale_.area.x, bar_height},
            tone::waiting, true, "is asked to give way");
   draw_mark(ui, scale_, drawn.ended, lane.centre().y, icon::gave_way, tone::stop, "it ends");
-  annotate(ui, lane, end, replay::place_of(*scale_.run, drawn.site), ui.colours.muted);
+  annotate(ui, lane, end, replay::place_of(*scale_.run, drawn.site), ui.colours.panel);
   const bool gave_way = drawn.result == replay::outcome::cancelled;
   ui.text(result,
           drawn.ended == never ? "still active"
@@ -180,7 +215,7 @@ void waterfall_view::draw_task(canvas& ui, const session& shown, const replay::t
     draw_bar(ui, band, shielded ? tone::shield : tone::stop, false, words, "holds the drain up");
   } else {
     const clipped inside(ui, {band.x, lane.y, band.w, lane.h});
-    draw_task_spans(ui, shown, scale_, life, band);
+    draw_task_spans(ui, shown, scale_, life, band, true);
   }
   draw_mark(ui, scale_, life.gave_way, y, icon::gave_way, tone::stop, "its wait gives way");
   draw_mark(ui, scale_, life.unwound, y, icon::thrown, tone::stop, "`cancelled` is thrown in it");
@@ -191,7 +226,7 @@ void waterfall_view::draw_task(canvas& ui, const session& shown, const replay::t
              fmt::format("its {} at {} gave way",
                          replay::printable(scale_.run->label(wait->waiting_for)),
                          replay::place_of(*scale_.run, wait->site)),
-             ui.colours.muted);
+             life.id == shown.selected().task ? ui.colours[tone::accent].wash : ui.colours.panel);
   }
 }
 
@@ -211,11 +246,8 @@ void waterfall_view::draw_row(canvas& ui, session& shown, std::size_t index, rec
   if (alone && ui.clicked(label)) shown.select(life.id);
   label.cut_left(indent_of(1) - indent_of(0));
   if (draw_row_label(ui, row, label, unfolded_)) listed_ = false;
-  if (life.scope != object_id::none && life.scope != drain_->object) {
-    const std::string scope = "in " + shown.title_of(life.scope);
-    if (ui.width(scope, face::small) <= label.w)
-      ui.text(label, scope, face::small, ui.colours.muted);
-  }
+  const std::string role = role_of(shown, life, drain_->object);
+  if (ui.width(role, face::small) <= label.w) ui.text(label, role, face::small, ui.colours.muted);
 
   const task_state end = life.spans.back().state;
   std::string outcome(words_for(end));
@@ -265,7 +297,7 @@ void waterfall_view::draw_arrow(canvas& ui, std::size_t index) {
   ui.line(from, {from.x, to.y}, paint, 1.5F);
   if (to.x < from.x + 12) return;
   ui.line({from.x, to.y}, {to.x - 9, to.y}, paint, 1.5F);
-  ui.arrow_head({to.x - 5, to.y + 0.5F}, {from.x, to.y + 0.5F}, paint, 7);
+  ui.arrow_head({to.x - 5, to.y}, {from.x, to.y}, paint, 7);
 }
 
 void waterfall_view::draw(canvas& ui, session& shown, rect box) {
@@ -276,7 +308,7 @@ void waterfall_view::draw(canvas& ui, session& shown, rect box) {
   lanes.cut_left(label_width);
   lanes.cut_right(result_width + scroller::bar_width);
   scale_.area = lanes.inset(14, 0);
-  const rect ruler = box.cut_top(20);
+  const rect ruler = box.cut_top(22);
 
   const std::size_t first_line = 1 + drain_->operations.size();
   const std::size_t lines = first_line + rows_.size();
@@ -290,6 +322,9 @@ void waterfall_view::draw(canvas& ui, session& shown, rect box) {
     }
   }
   draw_ruler(ui, ruler);
+  if (shown.step() > scale_.first && shown.step() <= scale_.last) {
+    draw_playhead(ui, {scale_.x_of(shown.step()), view_.y}, view_.bottom());
+  }
 
   std::vector<std::size_t> visible;
   scroll_.rows(ui, view_, lines, row_height_, [&](std::size_t line, rect lane) {
@@ -306,9 +341,7 @@ void waterfall_view::draw(canvas& ui, session& shown, rect box) {
   });
   const clipped inside(ui, lanes.common(view_));
   for (const std::size_t index : visible) draw_arrow(ui, index);
-  if (shown.step() > scale_.first && shown.step() <= scale_.last) {
-    ui.fill({scale_.x_of(shown.step()) - 1, view_.y, 2, view_.h}, ui.colours[tone::accent].solid);
-  }
+
   if (ui.clicked(lanes)) shown.go_to(scale_.step_at(ui.pointer().at.x));
 }
 

@@ -38,6 +38,7 @@ class waterfall_view {
   [[nodiscard]] float middle_of(std::size_t line) const;
 
   void draw_heading(canvas& ui, rect& box) const;
+  void draw_pause(canvas& ui, step_number step, rect room) const;
   void draw_ruler(canvas& ui, rect ruler) const;
   void draw_request(canvas& ui, session& shown, rect label, rect lane, rect result) const;
   void draw_operation(canvas& ui, const replay::drained_operation& drawn, rect label, rect lane,

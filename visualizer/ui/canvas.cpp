@@ -69,7 +69,18 @@ void canvas::hatch(rect box, colour paint) {
 }
 
 void canvas::line(point from, point to, colour paint, float thickness) {
-  list_->AddLine(snapped(from), snapped(to), paint, stroke(thickness));
+  const ImVec2 a = snapped(from);
+  const ImVec2 b = snapped(to);
+  if (a.x != b.x && a.y != b.y) {
+    list_->AddLine(a, b, paint, stroke(thickness));
+    return;
+  }
+  // Upright and level lines cover whole pixels, and so stay sharp.
+  const float across = std::round(stroke(thickness));
+  const float before = std::floor(across / 2);
+  list_->AddRectFilled({std::min(a.x, b.x) - before, std::min(a.y, b.y) - before},
+                       {std::max(a.x, b.x) - before + across, std::max(a.y, b.y) - before + across},
+                       paint);
 }
 
 void canvas::dashes(point from, point to, colour paint, float thickness) {
