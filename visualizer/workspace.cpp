@@ -120,8 +120,15 @@ void workspace::draw(canvas& ui, rect bar, rect box) {
   box.cut_top(gap);
   if (!tabs_fill_window) {
     const rect whole = box;
-    draw_top_row(ui, box.cut_top(std::round(whole.h * (1 - tabs_share_)) - gap));
+    float tabs_height = whole.h * tabs_share_;
+    // A drain is read as one picture, so it may take a little more than its share.
+    if (open_tab == tab::drains && !tabs_resized_) {
+      tabs_height =
+          std::max(tabs_height, std::min(drains.height_needed(shown) + 42, whole.h * 0.62F));
+    }
+    draw_top_row(ui, box.cut_top(std::round(whole.h - tabs_height) - gap));
     if (is_dragged(ui, box.cut_top(gap), tabs_share_, dragged_)) {
+      tabs_resized_ = true;
       tabs_share_ =
           std::clamp((whole.bottom() - ui.pointer().at.y - gap / 2) / whole.h, 0.2F, 0.7F);
     }

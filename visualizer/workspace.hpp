@@ -57,6 +57,7 @@ class workspace {
   slots_tab slots_;
   std::string caveat_;
 
+  bool tabs_resized_ = false;
   float tabs_share_ = 0.47F;    // of the height
   float source_share_ = 0.36F;  // of the width
   const float* dragged_ = nullptr;

@@ -53,6 +53,11 @@ void drains_tab::toggle_crowd(const session& shown) {
   if (waterfall_) waterfall_->toggle_crowd(shown);
 }
 
+float drains_tab::height_needed(const session& shown) {
+  if (!shown.past().drains.empty()) follow(shown);
+  return waterfall_ ? waterfall_->height_needed(shown) : 0;
+}
+
 void drains_tab::follow(const session& shown) {
   if (std::exchange(version_, shown.version()) == shown.version()) return;
   const auto& drains = shown.past().drains;

@@ -14,6 +14,7 @@ class drains_tab {
   void draw(canvas& ui, session& shown, rect tools, rect box);
   void go_to_next(session& shown, bool backwards);
   void toggle_crowd(const session& shown);
+  float height_needed(const session& shown);
 
  private:
   void choose(session& shown, std::size_t index);

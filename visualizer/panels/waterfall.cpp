@@ -13,7 +13,8 @@ namespace {
 using row_kind = replay::outline_row::kind;
 
 constexpr float bar_height = 18;
-constexpr float result_width = 190;
+constexpr float lowest_row = 21;
+constexpr float result_width = 170;
 
 // Words after the end of a bar, if they fit.
 void annotate(canvas& ui, rect lane, float after, std::string_view words, colour ground) {
@@ -71,6 +72,12 @@ void waterfall_view::list_rows(const session& shown) {
 void waterfall_view::toggle_crowd(const session& shown) {
   toggle_crowd_of(shown.selected().task, rows_, unfolded_);
   listed_ = false;
+}
+
+float waterfall_view::height_needed(const session& shown) {
+  constexpr float heading_and_ruler = 76;
+  if (!listed_) list_rows(shown);
+  return heading_and_ruler + times(1 + drain_->operations.size() + rows_.size(), lowest_row + 1);
 }
 
 const waterfall_view::summary& waterfall_view::summary_of(std::size_t index) {
@@ -312,7 +319,7 @@ void waterfall_view::draw(canvas& ui, session& shown, rect box) {
 
   const std::size_t first_line = 1 + drain_->operations.size();
   const std::size_t lines = first_line + rows_.size();
-  row_height_ = std::clamp(std::floor(box.h / static_cast<float>(lines)), 21.F, 34.F);
+  row_height_ = std::clamp(std::floor(box.h / static_cast<float>(lines)), lowest_row, 34.F);
   view_ = box;
   view_.h = std::min(std::floor(box.h / row_height_), static_cast<float>(lines)) * row_height_;
   if (!std::exchange(placed_, true)) {

@@ -22,6 +22,9 @@ class waterfall_view {
   void draw(canvas& ui, session& shown, rect box);
   void toggle_crowd(const session& shown);
 
+  // What it takes to show every row.
+  float height_needed(const session& shown);
+
  private:
   // What a row says of its task, or of all its crowd.
   struct summary {
