@@ -14,6 +14,7 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 file(GLOB panel_sources CONFIGURE_DEPENDS ui/*.cpp panels/*.cpp)
 add_library(orrery_panels STATIC ${panel_sources} actions.cpp app.cpp session.cpp workspace.cpp)
 target_include_directories(orrery_panels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(orrery_panels SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
 target_link_libraries(orrery_panels PUBLIC orrery_replay PkgConfig::imgui PkgConfig::stb)
 
 file(GLOB platform_sources CONFIGURE_DEPENDS platform/*.cpp)
