@@ -1,5 +1,3 @@
-include(GNUInstallDirs)
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
@@ -23,6 +21,5 @@ target_include_directories(orrery_desktop SYSTEM PRIVATE ${IMGUI_BACKENDS_DIR})
 target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_host
   PRIVATE glfw Fontconfig::Fontconfig OpenGL::OpenGL OpenGL::EGL ${CMAKE_DL_LIBS})
 
-add_executable(orrery-visualizer main.cpp)
+add_executable(orrery-visualizer main.cpp driver_leaks.cpp)
 target_link_libraries(orrery-visualizer PRIVATE orrery_desktop CLI11::CLI11)
-install(TARGETS orrery-visualizer RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

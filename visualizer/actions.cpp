@@ -11,7 +11,7 @@ namespace {
 
 // Most actions have two keys, such as back and forward. Each is told which of them was pressed.
 struct action {
-  std::string_view keys_in_words;
+  std::vector<std::string_view> caps;  // the keys, as the list shows them
   std::string_view meaning;
   std::vector<key_press> keys;
   void (*on_trace)(workspace&, int which) = nullptr;
@@ -36,75 +36,82 @@ constexpr key_press shift(key code) {
 // clang-format off
 section moving() {
   return {"MOVE", {
-    {"←  →", "Step back, step", {{key::left}, {key::right}, {key::page_up}, {key::page_down}},
-     [](workspace& w, int k) { k % 2 == 0 ? w.shown.step_back(false) : w.shown.step_forward(false); }},
-    {"Shift ←  →", "The same, by every event", {shift(key::left), shift(key::right)},
+    {{"←", "→"}, "Step back, step",
+     {{key::left}, {key::right}, {key::page_up}, {key::page_down}},
+     [](workspace& w, int k) {
+       k % 2 == 0 ? w.shown.step_back(false) : w.shown.step_forward(false);
+     }},
+    {{"Shift ←", "Shift →"}, "The same, by every event",
+     {shift(key::left), shift(key::right)},
      [](workspace& w, int k) { k == 0 ? w.shown.step_back(true) : w.shown.step_forward(true); }},
-    {"Home  End", "To the start, to the end", {{key::home}, {key::end}},
+    {{"Home", "End"}, "To the start, to the end", {{key::home}, {key::end}},
      [](workspace& w, int k) { w.shown.go_to(k == 0 ? 0 : never); }},
-    {"Space", "Play or pause", {typed(' ')},
+    {{"Space"}, "Play or pause", {typed(' ')},
      [](workspace& w, int) { w.shown.toggle_play(); }},
-    {",  .", "Slower, faster", {typed(','), typed('.')},
+    {{",", "."}, "Slower, faster", {typed(','), typed('.')},
      [](workspace& w, int k) { w.shown.change_speed(k == 1); }},
-    {"[  ]", "Previous, next drain", {typed('['), typed(']')},
+    {{"[", "]"}, "Previous, next drain", {typed('['), typed(']')},
      [](workspace& w, int k) { w.drains.go_to_next(w.shown, k == 0); }},
-    {"/", "Search, or go to a step", {typed('/'), control('f')},
+    {{"/"}, "Search, or go to a step", {typed('/'), control('f')},
      [](workspace& w, int) { w.search.open(); }}}};
 }
 
 section selecting() {
   return {"SELECT", {
-    {"↑  ↓", "Previous, next task", {{key::up}, {key::down}},
+    {{"↑", "↓"}, "Previous, next task", {{key::up}, {key::down}},
      [](workspace& w, int k) { w.shown.select_next_task(k == 0); }},
-    {"Shift ↑  ↓", "Previous, next scope or object", {shift(key::up), shift(key::down)},
+    {{"Shift ↑", "Shift ↓"}, "Previous, next scope or object",
+     {shift(key::up), shift(key::down)},
      [](workspace& w, int k) { w.shown.select_next_object(k == 0); }},
-    {"p  n", "The task's previous, next change", {typed('p'), typed('n')},
+    {{"p", "n"}, "The task's previous, next change", {typed('p'), typed('n')},
      [](workspace& w, int k) { w.shown.go_to_next_change(k == 0); }},
-    {"w", "Go to who woke it", {typed('w')},
+    {{"w"}, "Go to who woke it", {typed('w')},
      [](workspace& w, int) { w.shown.go_to_waker(); }},
-    {"c", "Go to who cancelled it", {typed('c')},
+    {{"c"}, "Go to who cancelled it", {typed('c')},
      [](workspace& w, int) { w.shown.go_to_stop_request(); }},
-    {"g", "Unfold or fold its group", {typed('g')},
+    {{"g"}, "Unfold or fold its group", {typed('g')},
      [](workspace& w, int) { w.toggle_crowd(); }},
-    {"Esc", "Select nothing", {{key::escape}},
+    {{"Esc"}, "Select nothing", {{key::escape}},
      [](workspace& w, int) { w.shown.select(task_id::none); }}}};
 }
 
 section tabs() {
   return {"TABS", {
-    {"1  2  3  4", "Timeline, Slots, Drains, Story", {typed('1'), typed('2'), typed('3'), typed('4')},
+    {{"1", "2", "3", "4"}, "Timeline, Slots, Drains, Story",
+     {typed('1'), typed('2'), typed('3'), typed('4')},
      [](workspace& w, int k) { w.open_tab = static_cast<tab>(k); }},
-    {"m", "Enlarge or shrink the tab", {typed('m')},
+    {{"m"}, "Enlarge or shrink the tab", {typed('m')},
      [](workspace& w, int) { w.tabs_fill_window = !w.tabs_fill_window; }},
-    {"-  +", "Zoom out, in", {typed('-'), typed('+'), typed('=')},
+    {{"-", "+"}, "Zoom out, in", {typed('-'), typed('+'), typed('=')},
      [](workspace& w, int k) { w.ruler.zoom(k == 0 ? 0.5 : 2, w.shown.step()); }},
-    {"0", "Show the whole run", {typed('0')},
+    {{"0"}, "Show the whole run", {typed('0')},
      [](workspace& w, int) { w.ruler.show_all(); }},
-    {"h  l", "Pan left, right", {typed('h'), typed('l')},
+    {{"h", "l"}, "Pan left, right", {typed('h'), typed('l')},
      [](workspace& w, int k) { w.ruler.pan(k == 0 ? -0.25 : 0.25); }},
-    {"t", "By steps or by time", {typed('t')},
+    {{"t"}, "By steps or by time", {typed('t')},
      [](workspace& w, int) { w.ruler.toggle_time(); }},
-    {"e", "Every event in the story", {typed('e')},
+    {{"e"}, "Every event in the story", {typed('e')},
      [](workspace& w, int) { w.story.toggle_small_print(); }}}};
 }
 
 section window() {
   return {"WINDOW", {
-    {"k  j", "Scroll up, down", {typed('k'), typed('j')},
+    {{"k", "j"}, "Scroll up, down", {typed('k'), typed('j')},
      [](workspace& w, int k) { w.scroll_focused_panel(k == 0 ? -1 : 1); }},
-    {"Tab", "Choose the panel to scroll", {{key::tab}, shift(key::tab)},
+    {{"Tab"}, "Choose the panel to scroll", {{key::tab}, shift(key::tab)},
      [](workspace& w, int k) { w.focus_next_panel(k == 1); }},
-    {"f", "Next source file", {typed('f')},
+    {{"f"}, "Next source file", {typed('f')},
      [](workspace& w, int) { w.source.show_next_file(w.shown); }},
-    {"d", "Light or dark", {typed('d')}, nullptr,
+    {{"d"}, "Light or dark", {typed('d')}, nullptr,
      [](app& a, int) { a.dark = !a.dark; }},
-    {"Ctrl -  +", "Smaller, larger text", {control('-'), control('+'), control('=')}, nullptr,
+    {{"Ctrl -", "Ctrl +"}, "Smaller, larger text",
+     {control('-'), control('+'), control('=')}, nullptr,
      [](app& a, int k) { a.change_zoom(k == 0 ? -1 : 1); }},
-    {"Ctrl O", "Lessons and recent traces", {control('o')}, nullptr,
+    {{"Ctrl O"}, "Lessons and recent traces", {control('o')}, nullptr,
      [](app& a, int) { a.show_start_screen(); }},
-    {"Ctrl Q", "Quit", {control('q')}, nullptr,
+    {{"Ctrl Q"}, "Quit", {control('q')}, nullptr,
      [](app& a, int) { a.quitting = true; }},
-    {"?", "This list", {typed('?')}, nullptr,
+    {{"?"}, "This list", {typed('?')}, nullptr,
      [](app& a, int) { a.showing_keys = true; }}}};
 }
 // clang-format on
@@ -132,7 +139,7 @@ bool perform(app& whole, const key_press& pressed) {
 
 void draw_keys(canvas& ui) {
   constexpr float row_height = 24;
-  rect inside = dialog(ui, {760, 530}, "Keys");
+  rect inside = dialog(ui, {820, 520}, "Keys");
   std::array columns{inside.cut_left(inside.w / 2), inside};
   for (std::size_t index = 0; index < sections().size(); ++index) {
     rect& column = columns[index / 2];
@@ -140,8 +147,8 @@ void draw_keys(canvas& ui) {
             ui.colours.muted);
     for (const action& each : sections()[index].actions) {
       rect row = column.cut_top(row_height);
-      rect keys = row.cut_left(104);
-      chip_left(ui, keys, each.keys_in_words, tone::accent);
+      rect keys = row.cut_left(132);
+      for (const std::string_view cap : each.caps) chip_left(ui, keys, cap, tone::accent);
       ui.text(row, each.meaning, face::body, ui.colours.text);
     }
     column.cut_top(10);

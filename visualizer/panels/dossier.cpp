@@ -111,9 +111,6 @@ class writer {
               shown_->title_of(life.scope),
           {{}, life.scope});
     }
-    if (shown_->census().schedulers > 1 && life.scheduler != object_id::none) {
-      add("runs on", shown_->title_of(life.scheduler), {{}, life.scheduler});
-    }
   }
 
   void describe_live_task(const replay::task& task) {

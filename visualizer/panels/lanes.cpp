@@ -148,6 +148,23 @@ bool draw_row_label(canvas& ui, const replay::outline_row& row, rect& label,
   return toggled;
 }
 
+void draw_role(canvas& ui, const session& shown, const replay::task_life& life,
+               object_id known_scope, rect room) {
+  std::string role;
+  if (life.shielded) {
+    role = "behind a shield";
+  } else if (life.detached != never) {
+    role = "lost a when_any";
+  } else if (life.role == replay::task_role::branch) {
+    role = fmt::format("in {}", shown.run().label(life.branch_of));
+  } else if (life.scope != object_id::none && life.scope != known_scope) {
+    role = "in " + shown.title_of(life.scope);
+  } else if (life.role == replay::task_role::body) {
+    role = "the scope's body";
+  }
+  if (ui.width(role, face::small) <= room.w) ui.text(room, role, face::small, ui.colours.muted);
+}
+
 void toggle_crowd_of(task_id member, const std::vector<replay::outline_row>& rows,
                      std::set<task_id>& unfolded) {
   const auto has_member = [&](const replay::outline_row& row) {

@@ -72,6 +72,10 @@ void draw_mark(canvas& ui, const step_scale& scale, step_number step, float y, i
 bool draw_row_label(canvas& ui, const replay::outline_row& row, rect& label,
                     std::set<task_id>& unfolded);
 
+// Says how a task was started, if there is room. A plain child of `known_scope` needs no words.
+void draw_role(canvas& ui, const session& shown, const replay::task_life& life,
+               object_id known_scope, rect room);
+
 float indent_of(std::size_t depth);
 
 // Folds the crowd that a task is in, or unfolds it.

@@ -64,6 +64,9 @@ std::vector<badge> badges_of(const session& shown, const replay::task& task) {
   if (life != nullptr && life->outlived_lender <= shown.step()) {
     badges.push_back({"outlived its lender", tone::failure, icon::exception});
   }
+  if (std::string scheduler = scheduler_name(shown, task.scheduler); !scheduler.empty()) {
+    badges.push_back({std::move(scheduler)});
+  }
   return badges;
 }
 
@@ -74,6 +77,15 @@ std::string number_of(task_id task) {
 std::string thread_name(const session& shown, replay::thread_index thread) {
   const auto& threads = shown.past().threads;
   return thread < threads.size() ? threads[thread].name : "a thread";
+}
+
+std::string scheduler_name(const session& shown, object_id scheduler) {
+  if (shown.census().schedulers < 2 || scheduler == object_id::none) return {};
+  const auto& threads = shown.now().threads;
+  for (replay::thread_index index = 0; index < threads.size(); ++index) {
+    if (threads[index].scheduler == scheduler) return thread_name(shown, index);
+  }
+  return {};
 }
 
 std::string actor_of(const session& shown, const replay::cause& deed) {

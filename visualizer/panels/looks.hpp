@@ -35,6 +35,9 @@ std::string number_of(task_id task);
 // "scheduler 1", "pool worker 2"
 std::string thread_name(const session& shown, replay::thread_index thread);
 
+// The name of the thread that runs this scheduler, or nothing where there is only one.
+std::string scheduler_name(const session& shown, object_id scheduler);
+
 // The task that did something, or else its thread.
 std::string actor_of(const session& shown, const replay::cause& deed);
 

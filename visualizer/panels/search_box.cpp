@@ -23,6 +23,12 @@ std::string in_utf8(const std::u32string& text) {
 
 }  // namespace
 
+void search_box::open() {
+  open_ = true;
+  words_.clear();
+  search_.reset();
+}
+
 void search_box::take(session& shown, std::size_t index) {
   if (!search_ || index >= search_->matches().size()) return;
   const replay::match& found = search_->matches()[index];
@@ -31,7 +37,6 @@ void search_box::take(session& shown, std::size_t index) {
   if (!exists) shown.go_to(found.step);
   if (found.task != task_id::none) shown.select(found.task);
   if (found.object != object_id::none) shown.select(found.object);
-  chosen_ = index;
   open_ = false;
 }
 
@@ -43,7 +48,6 @@ void search_box::press(session& shown, const key_press& pressed) {
   } else if (pressed.code == key::backspace && !words_.empty()) {
     words_.resize(pressed.control ? 0 : words_.size() - 1);
   } else if (pressed.code == key::escape) {
-    words_.clear();
     open_ = false;
   } else if (pressed.code == key::enter) {
     take(shown, chosen_);
@@ -68,7 +72,7 @@ void search_box::draw_field(canvas& ui, rect box) {
   rect inside = box.inset(6, 0);
   draw_icon(ui, icon::search, inside.cut_left(20).centre(), ui.colours.muted);
   inside.cut_left(3);
-  if (words_.empty() && !open_) {
+  if (!open_) {
     chip_right(ui, inside, "/", tone::neutral);
     ui.text(inside, "Search", face::body, ui.colours.muted);
     return;
@@ -76,7 +80,7 @@ void search_box::draw_field(canvas& ui, rect box) {
   std::u32string tail = words_;
   while (!tail.empty() && ui.width(in_utf8(tail), face::body) > inside.w - 4) tail.erase(0, 1);
   ui.text_left(inside, in_utf8(tail), face::body, ui.colours.text, 1);
-  if (open_) ui.fill(inside.cut_left(1.5F).middle(16), ui.colours[tone::accent].solid);
+  ui.fill(inside.cut_left(1.5F).middle(16), ui.colours[tone::accent].solid);
 }
 
 void search_box::draw_matches(canvas& ui, session& shown) {

@@ -14,7 +14,7 @@ namespace orrery::visualizer {
 class search_box {
  public:
   [[nodiscard]] bool is_open() const { return open_; }
-  void open() { open_ = true; }
+  void open();
 
   // While it is open, it gets every key.
   void press(session& shown, const key_press& pressed);

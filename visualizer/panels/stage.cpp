@@ -64,6 +64,7 @@ void draw_one_line(canvas& ui, const session& shown, const card& drawn, const st
       chip_right(ui, row, each.label, each.shade, each.mark);
       continue;
     }
+    if (each.mark == icon::none) continue;
     const rect place = row.cut_right(15);
     draw_icon(ui, each.mark, place.centre(), ui.colours[each.shade].solid);
     if (ui.hovered(place)) ui.tooltip(each.label);

@@ -148,7 +148,7 @@ class arranger {
     return bottom;
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): the census bounds the depth
+  // The census bounds the depth of this recursion.
   void place_scope(std::size_t index) {
     const replay::scope_census& counted = shown_->census().scopes[index];
     const float top = layout_.height;

@@ -75,6 +75,13 @@ void draw_task(canvas& ui, const session& shown, const step_scale& scale,
   }
 }
 
+// True in the last run of a task that fails: whom it wakes then, it wakes with its exception.
+bool is_failing(const replay::task_life* life, step_number step) {
+  return life != nullptr && life->spans.size() > 1 &&
+         life->spans.back().state == task_state::failed &&
+         step >= life->spans[life->spans.size() - 2].begin;
+}
+
 void draw_wake(canvas& ui, point from, point to, colour paint) {
   const float down = to.y > from.y ? 1.F : -1.F;
   from.y += down * bar_height / 2;
@@ -140,6 +147,8 @@ void timeline_tab::draw_row(canvas& ui, session& shown, const step_scale& scale,
     row.is == row_kind::scope ? shown.select(its.object) : shown.select(its.task);
   }
   if (draw_row_label(ui, row, label, unfolded_)) listed_ = false;
+  if (row.is == row_kind::task)
+    draw_role(ui, shown, *row.tasks.front(), row.tasks.front()->scope, label);
 
   const clipped inside(ui, lane);
   if (row.is == row_kind::scope) {
@@ -177,7 +186,9 @@ void timeline_tab::draw_wakes(canvas& ui, const session& shown, const step_scale
     if ((merged && scale.time_share == 0) || left < last_x + least_apart) return;
     last_x = left;
     const bool chosen = life.id == shown.selected().task || span.begin == shown.step();
-    const colour paint = chosen ? ui.colours[tone::accent].solid : faded(ui.colours.text, 0.45F);
+    colour paint = chosen ? ui.colours[tone::accent].solid : faded(ui.colours.text, 0.45F);
+    if (is_failing(shown.past().find(cause.task), cause.step))
+      paint = ui.colours[tone::failure].solid;
     const replay::task_span* before = &span == life.spans.data() ? nullptr : &span - 1;
     const auto waker = row_of_task_.find(cause.task);
     if (waker != row_of_task_.end()) {
@@ -213,7 +224,7 @@ void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rec
           {icon::shield, tone::shield, "shielded"}});
 
   rect lanes = box;
-  const float label_width = lanes.cut_left(std::clamp(box.w * 0.18F, 170.F, 300.F)).w;
+  const float label_width = lanes.cut_left(std::clamp(box.w * 0.2F, 170.F, 300.F)).w;
   lanes.cut_right(scroller::bar_width);
   ruler.begin(ui, shown, lanes);
   const step_scale& scale = ruler.scale();

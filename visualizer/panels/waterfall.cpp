@@ -25,16 +25,6 @@ void annotate(canvas& ui, rect lane, float after, std::string_view words, colour
   ui.text({after + 12, lane.y, width + 4, lane.h}, words, face::small, ui.colours.muted);
 }
 
-// How a task came to be in a drain, unless it is simply a child of the scope that was stopped.
-std::string role_of(const session& shown, const replay::task_life& life, object_id stopped) {
-  if (life.shielded) return "behind a shield";
-  if (life.role == replay::task_role::branch)
-    return "in " + std::string(shown.run().label(life.branch_of));
-  if (life.scope == object_id::none) return {};
-  if (life.scope != stopped) return "in " + shown.title_of(life.scope);
-  return life.role == replay::task_role::body ? "the scope's body" : "";
-}
-
 const replay::task_span* wait_at(const replay::task_life& life, step_number step) {
   if (step == never || step <= life.started) return nullptr;
   const replay::task_span& span = life.span_at(step - 1);
@@ -253,8 +243,7 @@ void waterfall_view::draw_row(canvas& ui, session& shown, std::size_t index, rec
   if (alone && ui.clicked(label)) shown.select(life.id);
   label.cut_left(indent_of(1) - indent_of(0));
   if (draw_row_label(ui, row, label, unfolded_)) listed_ = false;
-  const std::string role = role_of(shown, life, drain_->object);
-  if (ui.width(role, face::small) <= label.w) ui.text(label, role, face::small, ui.colours.muted);
+  draw_role(ui, shown, life, drain_->object, label);
 
   const task_state end = life.spans.back().state;
   std::string outcome(words_for(end));

@@ -11,22 +11,20 @@ namespace {
 
 using font_list = std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)>;
 
-// NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast): fontconfig's text is unsigned
 std::string_view text_of(const FcPattern* font, const char* property) {
   FcChar8* value = nullptr;
   if (FcPatternGetString(font, property, 0, &value) != FcResultMatch) return {};
   return reinterpret_cast<const char*>(value);
 }
 
-font_list closest_first(const char* description) {
+font_list closest_first(FcConfig* config, const char* description) {
   const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> pattern(
       FcNameParse(reinterpret_cast<const FcChar8*>(description)), FcPatternDestroy);
-  FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
+  FcConfigSubstitute(config, pattern.get(), FcMatchPattern);
   FcDefaultSubstitute(pattern.get());
   FcResult result{};
-  return {FcFontSort(nullptr, pattern.get(), FcTrue, nullptr, &result), FcFontSetDestroy};
+  return {FcFontSort(config, pattern.get(), FcTrue, nullptr, &result), FcFontSetDestroy};
 }
-// NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
 
 // ImGui reads outlines only: neither bitmap fonts, nor Type 1, nor coloured emoji.
 bool can_draw(const FcPattern* font, char32_t character) {
@@ -43,9 +41,12 @@ bool can_draw(const FcPattern* font, char32_t character) {
 }  // namespace
 
 font_file find_system_font(family wanted, char32_t character) {
-  static const std::array candidates{closest_first("Inter,sans-serif:regular"),
-                                     closest_first("Inter,sans-serif:semibold"),
-                                     closest_first("JetBrains Mono,monospace:regular")};
+  static const std::unique_ptr<FcConfig, decltype(&FcConfigDestroy)> config(
+      FcInitLoadConfigAndFonts(), FcConfigDestroy);
+  static const std::array candidates{
+      closest_first(config.get(), "Inter,sans-serif:regular"),
+      closest_first(config.get(), "Inter,sans-serif:semibold"),
+      closest_first(config.get(), "JetBrains Mono,monospace:regular")};
   const FcFontSet* fonts = candidates[static_cast<std::size_t>(wanted)].get();
   for (int place = 0; fonts != nullptr && place < fonts->nfont; ++place) {
     const FcPattern* font = fonts->fonts[place];

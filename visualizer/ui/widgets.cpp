@@ -12,7 +12,7 @@ constexpr float icon_room = 15;
 
 rect draw_chip(canvas& ui, rect place, std::string_view label, tone shade, icon mark) {
   const rect box = place.middle(chip_height);
-  if (box.w < 2 * chip_padding + 6) return {};
+  if (box.w < std::min(chip_width(ui, label, mark) - 1, 30.F)) return {box.x, box.y, 0, 0};
   ui.fill(box, ui.colours[shade].wash, 5);
   rect inside = box.inset(chip_padding - 1, 0);
   if (mark != icon::none) {
