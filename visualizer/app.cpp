@@ -61,6 +61,7 @@ void app::change_zoom(int notches) {
 void app::press(const key_press& pressed) {
   // A key acts on what the keys before it did, whether or not a frame came between them.
   if (work_) work_->shown.settle(0);
+  if (pressed.control && perform(*this, pressed)) return;
   if (!message_.empty() || showing_keys) {
     message_.clear();
     showing_keys = false;
