@@ -44,7 +44,6 @@ class describer {
  public:
   describer(const recording& run, const state& now) : run_(&run), now_(&now) {}
 
-  // NOLINTBEGIN(misc-no-recursion): bounded by `depth`
   [[nodiscard]] std::string describe(const operation& op, int depth) const {
     const std::string_view label = run_->label(op.label);
     if (label == labels::timer) return "a timer" + time_left(op, " ({} left)");
@@ -86,7 +85,6 @@ class describer {
     return fmt::format("{} and {}", fmt::join(parts.begin(), std::prev(parts.end()), ", "),
                        parts.back());
   }
-  // NOLINTEND(misc-no-recursion)
 
   [[nodiscard]] std::string describe_use(const operation& op, const object& target) const {
     const std::string title = title_of(*run_, target);

@@ -155,7 +155,7 @@ std::vector<head_count> head_counts_of(const lives& crowd) {
     }
   }
   std::sort(changes.begin(), changes.end(),
-                   [](const change& a, const change& b) { return a.step < b.step; });
+            [](const change& a, const change& b) { return a.step < b.step; });
 
   std::vector<head_count> counts(1);
   std::uint32_t uncounted = 0;

@@ -50,7 +50,9 @@ std::string narrator::tell(const trace::task_started& e) const {
 
 std::string narrator::tell(const trace::task_resumed& e) const {
   const task* resumed = now_.find(e.task);
-  if (resumed == nullptr || resumed->site == resumed->function) return who(e.task) + " runs.";
+  const task_life* life = run_.history().find(e.task);
+  const bool is_first_turn = life == nullptr || life->span_at(now_.step).begin == life->started;
+  if (resumed == nullptr || is_first_turn) return who(e.task) + " runs.";
   return fmt::format("{} runs again, from where it paused{}.", who(e.task), at(resumed->site));
 }
 

@@ -1,0 +1,84 @@
+// What a scope is given to run: a task, an operation, or a function and its arguments.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <functional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "orrery/core/promise.hpp"
+
+namespace orrery::detail {
+
+// Arguments are moved into the call, as std::thread's are, unless the function takes references.
+template <class Function, class... Args>
+decltype(auto) call_with_stored(Function& function, Args&... args) {
+  if constexpr (std::is_invocable_v<Function&, Args...>) {
+    return std::invoke(function, std::move(args)...);
+  } else {
+    return std::invoke(function, args...);
+  }
+}
+
+template <class Function, class... Args>
+concept makes_a_task =
+    (std::is_invocable_v<Function&, Args...> && a_task<std::invoke_result_t<Function&, Args...>>) ||
+    (std::is_invocable_v<Function&, Args&...> && a_task<std::invoke_result_t<Function&, Args&...>>);
+
+// The function and its arguments are kept here for as long as the task lives. A coroutine's frame
+// holds only a pointer to its lambda, so without this the captures would die at the first wait.
+template <class Function, class... Args>
+class work {
+  Function function_;
+  std::tuple<Args...> arguments_;
+
+ public:
+  using task_type = decltype(call_with_stored(std::declval<Function&>(), std::declval<Args&>()...));
+  using value_type = value_of<task_type>;
+
+  template <class GivenFunction, class... Given>
+  work(std::source_location /*site*/, GivenFunction&& function, Given&&... given)
+      : function_(std::forward<GivenFunction>(function)),
+        arguments_(std::forward<Given>(given)...),
+        task(std::apply([this](Args&... args) { return call_with_stored(function_, args...); },
+                        arguments_)) {}
+
+  // A lambda's `[&]` captures are addresses. They can be read off where it has no padding bytes,
+  // whose leftovers could pass for one.
+  [[nodiscard]] auto captured_addresses() const noexcept {
+    if constexpr (std::is_class_v<Function> && std::has_unique_object_representations_v<Function> &&
+                  alignof(Function) == alignof(void*)) {
+      std::array<const void*, sizeof(Function) / sizeof(void*)> words{};
+      __builtin_memcpy(static_cast<void*>(words.data()), static_cast<const void*>(&function_),
+                       sizeof function_);
+      return words;
+    } else {
+      return std::array<const void*, 0>{};
+    }
+  }
+
+  task_type task;
+};
+
+template <awaitable Work>
+class work<Work> {
+ public:
+  using value_type = value_of<Work>;
+
+  work(std::source_location site, Work given) : task(as_named_task(std::move(given), site)) {}
+
+  [[nodiscard]] static std::array<const void*, 0> captured_addresses() noexcept { return {}; }
+
+  orrery::task<value_type> task;
+
+ private:
+  static orrery::task<value_type> as_named_task(Work given, std::source_location site) {
+    const char* name = "awaiting";
+    if constexpr (an_operation<Work>) name = given.label();
+    return as_task(std::move(given), {site, name});
+  }
+};
+
+}  // namespace orrery::detail

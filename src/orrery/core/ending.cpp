@@ -1,0 +1,61 @@
+#include "orrery/core/ending.hpp"
+
+#include <cxxabi.h>
+
+#include <typeinfo>
+
+#include "orrery/core/errors.hpp"
+#include "orrery/core/task_record.hpp"
+#include "orrery/trace/record.hpp"
+
+namespace orrery::detail {
+
+void ending::catch_current() noexcept {
+  // Asking for the type is far cheaper than throwing the exception again to see what catches it.
+  const std::type_info* type = abi::__cxa_current_exception_type();
+  if (type != nullptr && *type == typeid(cancelled)) {
+    cancel(stop_reason::inherited);
+  } else {
+    fail(std::current_exception());
+  }
+}
+
+std::error_code ending::code() const noexcept {
+  if (category_ != nullptr) return {code_, *category_};
+  try {
+    if (exception_) std::rethrow_exception(exception_);
+  } catch (const std::system_error& error) {
+    return error.code();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): other exceptions have no code
+  }
+  return {};
+}
+
+std::string ending::message() const {
+  if (!failed()) return "";
+  if (!exception_) return code() == std::errc::timed_out ? "timed out" : code().message();
+  try {
+    std::rethrow_exception(exception_);
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception that is not a std::exception";
+  }
+}
+
+void ending::raise(std::source_location site) const {
+  if (exception_) std::rethrow_exception(exception_);
+  if (code() == std::errc::timed_out) throw std::system_error(code(), "orrery: timeout");
+  if (failed()) throw std::system_error(code());
+  const bool by_task_stop = why_ == stop_reason::inherited || pierces_shields(why_);
+  const task_record* task = this_thread.task;
+  if (by_task_stop && task != nullptr && task->stop_requested()) throw_cancelled(site);
+  throw std::system_error(std::make_error_code(std::errc::operation_canceled));
+}
+
+void throw_cancelled(std::source_location site) {
+  if (trace::is_on()) trace::record(trace::cancellation_thrown{trace::site_of(site)});
+  throw cancelled{};
+}
+
+}  // namespace orrery::detail

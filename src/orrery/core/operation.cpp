@@ -1,0 +1,230 @@
+// The life of an operation: its steps, its sources and its cancellation.
+#include "orrery/core/operation.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "orrery/core/reactor.hpp"
+#include "orrery/core/scheduler_core.hpp"
+#include "orrery/core/wait_queue.hpp"
+#include "orrery/trace/record.hpp"
+#include "orrery/trace/source_names.hpp"
+
+namespace orrery {
+
+// Steps
+
+void operation_base::after_open_step() noexcept {
+  if (source_ == source::none && timer_position_ == no_timer && !waits_for_parts_) [[unlikely]] {
+    fail(std::make_exception_ptr(
+        usage_error(fmt::format("the {} at {} took a step that neither ended it nor armed a "
+                                "source, so it would wait for ever.\n"
+                                "  Every path through drive() must call succeed, fail, arm or "
+                                "continue_after. See lesson 15.",
+                                label(), trace::place_of(site_)))));
+  } else if (cancelling_ != stop_reason::none && !is_due_) {
+    ask_to_give_way();
+  }
+}
+
+void operation_base::take_step(wake why) noexcept {
+  disarm();
+  step(why);
+}
+
+void operation_base::run_job() noexcept {
+  // The scheduler has taken it off every list, so there is no queue left to leave.
+  const wake why = cause();
+  is_due_ = false;
+  if (source_ != source::readiness) source_ = source::none;
+  take_step(why);
+}
+
+void operation_base::deadline_passed() noexcept {
+  // A source that fired first has had its effect, and the step must hear of that.
+  const bool was_served = is_due_ || (source_ == source::shared_queue && !leave_shared_queue());
+  take_step(was_served ? cause() : wake::deadline);
+}
+
+wake operation_base::cause() const noexcept {
+  if (source_ == source::readiness) return wake::readiness;
+  if (source_ == source::outside) return wake::outside;
+  return source_ == source::child ? wake::child : wake::queue;
+}
+
+void operation_base::schedule_step() noexcept {
+  if (trace::is_on()) trace_woken();
+  is_due_ = true;
+  scheduler_->add_job(*this);
+}
+
+// Cancellation
+
+void operation_base::start_cancelled(stop_reason why) noexcept {
+  cancelling_ = why;
+  if (!starts_when_cancelled()) {
+    give_way();
+    return;
+  }
+  if (trace::is_on()) trace_cancelling(why, {});
+  step(wake::start);
+}
+
+void operation_base::request_cancel(stop_reason why, std::source_location site) noexcept {
+  const bool overrules = detail::pierces_shields(why) || why == stop_reason::abandoned;
+  if (!is_active() || (cancelling_ != stop_reason::none && !overrules)) return;
+  cancelling_ = why;
+  if (trace::is_on()) trace_cancelling(why, site);
+  if (is_stepping_) return;  // the step in hand will see the request when it is over
+  if (!is_due_) ask_to_give_way();
+  // A step that is due may have a result to deliver, and a result beats a cancellation.
+  while (is_active() && is_due_) take_step(cause());
+}
+
+void operation_base::ask_to_give_way() noexcept {
+  is_stepping_ = true;
+  on_cancel(cancelling_);
+  is_stepping_ = false;
+  if (has_ended()) announce();
+}
+
+void operation_base::on_cancel(stop_reason /*why*/) noexcept {
+  if (source_ != source::outside) give_way();
+}
+
+void operation_base::abandon() noexcept {
+  request_cancel(stop_reason::abandoned);
+  if (!is_active()) return;
+  if (trace::is_on()) trace::record(trace::drain_blocked{id()});
+  scheduler_->block_until_ended(*this);
+}
+
+// Outcomes
+
+void operation_base::fail(std::error_code error) noexcept {
+  ending_.fail(error);
+  published();
+}
+
+void operation_base::fail(std::exception_ptr exception) noexcept {
+  ending_.fail(std::move(exception));
+  published();
+}
+
+void operation_base::give_way() noexcept {
+  if (source_ == source::shared_queue && !leave_shared_queue()) return;  // served in the meantime
+  ending_.cancel(cancelling_);
+  published();
+}
+
+void operation_base::publish(const detail::ending& how) noexcept {
+  ending_ = how;
+  published();
+}
+
+// Sources
+
+void operation_base::arm(time_point deadline) {
+  if (timer_position_ != no_timer) scheduler_->timers().remove(*this);
+  scheduler_->timers().add(*this, deadline);
+  if (trace::is_on()) trace_deadline(deadline);
+}
+
+void operation_base::arm(wait_queue& queue) noexcept {
+  armed(source::queue);
+  queue.waiters_.push_back(*this);
+}
+
+void operation_base::arm(shared_wait_queue& queue, bool woken_from_outside) noexcept {
+  armed(source::shared_queue);
+  shared_queue_ = &queue;
+  is_in_shared_queue_ = true;
+  queue.waiters_.push_back(*this);
+  keeps_scheduler_waiting_ = woken_from_outside;
+  if (woken_from_outside) scheduler_->expect_outside(false);
+}
+
+void operation_base::arm(int descriptor, readiness condition) {
+  wait_queue& queue = scheduler_->reactor().watch(descriptor, condition);
+  descriptor_ = descriptor;
+  waits_to_write_ = condition == readiness::writable;
+  armed(source::readiness);
+  queue.waiters_.push_back(*this);
+  keeps_scheduler_waiting_ = true;
+  scheduler_->expect_outside(false);
+}
+
+void operation_base::arm(outside kind) noexcept {
+  armed(source::outside);
+  keeps_scheduler_waiting_ = true;
+  holds_clock_ = kind == outside::work;
+  scheduler_->expect_outside(holds_clock_);
+}
+
+void operation_base::arm_for_child() noexcept {
+  armed(source::child);
+}
+
+void operation_base::armed(source kind) noexcept {
+  if (source_ != source::none) [[unlikely]]
+    refuse_misuse("armed for two sources at once, and only a deadline can stand beside another");
+  source_ = kind;
+  if (trace::is_on()) trace_source();
+}
+
+void operation_base::wake_from_outside() noexcept {
+  if (trace::is_on()) {
+    trace::note_handover();
+    trace_woken();
+  }
+  scheduler_->deliver(*this);
+}
+
+// Returns false if it is too late: the operation was served, and its step is now due.
+bool operation_base::leave_shared_queue() noexcept {
+  if (is_due_) return false;
+  {
+    const std::scoped_lock lock(*shared_queue_->guard_);
+    if (is_in_shared_queue_) {
+      is_in_shared_queue_ = false;
+      unlink();
+      source_ = source::none;
+      return true;
+    }
+  }
+  scheduler_->withdraw(*this);
+  is_due_ = true;
+  scheduler_->add_job(*this);
+  return false;
+}
+
+void operation_base::disarm() noexcept {
+  if (source_ == source::shared_queue) leave_shared_queue();
+  if (source_ == source::outside) {
+    scheduler_->withdraw(*this);
+  } else if (is_linked()) {
+    unlink();  // from a wait queue, or from the scheduler's jobs
+  }
+  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(descriptor_);
+  if (timer_position_ != no_timer) scheduler_->timers().remove(*this);
+  if (keeps_scheduler_waiting_) scheduler_->stop_expecting_outside(holds_clock_);
+  source_ = source::none;
+  is_due_ = keeps_scheduler_waiting_ = holds_clock_ = false;
+}
+
+// Misuse
+
+void operation_base::refuse_second_start(std::source_location site) const {
+  throw usage_error(
+      fmt::format("the {} at {} was already started at {}. An operation runs once: call its "
+                  "function again for a new one.",
+                  label(), trace::place_of(site), trace::place_of(site_)));
+}
+
+void operation_base::refuse_misuse(const char* what) const noexcept {
+  detail::contract_violation(
+      fmt::format("the operation started at {} was {}.", trace::place_of(site_), what));
+}
+
+}  // namespace orrery

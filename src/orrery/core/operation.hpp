@@ -1,0 +1,311 @@
+// The one primitive: everything that a task can wait for is an operation.
+//
+// An operation is a small state machine. Its scheduler calls drive() for one bounded step, and the
+// step ends either by publishing an outcome or by arming a source that will bring the next step.
+// Until it is started it is a mere description, and can be moved. After that it stays where it is,
+// because its source points at it.
+//
+// Cancellation and tracing are written here, once, so every provider gets them. docs/providers.md
+// shows how to write one.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <source_location>
+#include <system_error>
+#include <type_traits>
+#include <utility>
+
+#include "orrery/core/errors.hpp"
+#include "orrery/core/job.hpp"
+#include "orrery/core/result.hpp"
+#include "orrery/core/thread_state.hpp"
+#include "orrery/core/time.hpp"
+#include "orrery/trace/identity.hpp"
+#include "orrery/trace/recorder.hpp"
+
+namespace orrery {
+
+class operation_base;
+class wait_queue;
+class shared_wait_queue;
+
+// Why drive() is being called.
+enum class wake : std::uint8_t { start, deadline, queue, readiness, outside, child };
+
+enum class readiness : std::uint8_t { readable, writable };
+
+// What an operation waits for outside its thread. The simulated clock stands still for `work`.
+enum class outside : std::uint8_t { work, signal };
+
+namespace detail {
+
+class slot_table;
+class timer_queue;
+class traced_object;
+
+// Where an operation stands, for the trace.
+struct placement {
+  trace::operation_id parent{};
+  trace::object_id set{};
+  std::uint64_t slot = 0;
+};
+
+// Whoever started an operation: a task, a slot of a set, or another operation.
+class operation_owner {
+ public:
+  virtual void operation_ended(operation_base& ended) noexcept = 0;
+
+  [[nodiscard]] virtual placement place_for_trace() noexcept { return {}; }
+  [[nodiscard]] virtual task_record* owning_task() noexcept { return nullptr; }
+  [[nodiscard]] virtual slot_table* owning_set() noexcept { return nullptr; }
+
+  // Whether a task waits for this one operation and for nothing beside it.
+  [[nodiscard]] virtual bool awaits_only_this() const noexcept { return false; }
+
+ protected:
+  ~operation_owner() = default;
+};
+
+}  // namespace detail
+
+class operation_base : private detail::job {
+ public:
+  // Whether it can be abandoned without running a task, which is what a set's destructor needs.
+  static constexpr bool fits_in_a_slot = true;
+
+  [[nodiscard]] bool is_started() const noexcept { return owner_ != nullptr; }
+  [[nodiscard]] bool is_active() const noexcept { return is_started() && !has_ended(); }
+  [[nodiscard]] bool has_ended() const noexcept { return ending_.result() != outcome::pending; }
+
+  // The word for this kind of operation in the trace and in messages. It must be a literal.
+  [[nodiscard]] virtual const char* label() const noexcept = 0;
+
+  // Called when it moves to a holder, where it will outlive the expression that described it. A
+  // provider that only borrows a value hides this with its own, and takes the value.
+  void take_ownership() noexcept {}
+
+  // The rest of the public part is for the operation's owner, and for the trace.
+
+  // With a `stop` other than none, it is cancelled before its first step.
+  void start(detail::operation_owner& owner, std::source_location site, stop_reason stop) {
+    if (is_started()) [[unlikely]]
+      refuse_second_start(site);
+    owner_ = &owner;
+    scheduler_ = detail::this_thread.scheduler;
+    site_ = site;
+    if (trace::is_on()) trace_start();
+    if (stop != stop_reason::none) [[unlikely]] {
+      start_cancelled(stop);
+    } else {
+      step(wake::start);
+    }
+  }
+
+  // Asks it to give way. It may end before this returns, later, or with a result after all.
+  void request_cancel(stop_reason why, std::source_location site = {}) noexcept;
+
+  // Cancels it, through shields too, and blocks the thread if it does not let go at once.
+  void abandon() noexcept;
+
+  // Tells the trace that its value or its error will never be looked at.
+  void trace_dropped() noexcept;
+
+  [[nodiscard]] const detail::ending& ending() const noexcept { return ending_; }
+  [[nodiscard]] std::source_location site() const noexcept { return site_; }
+  [[nodiscard]] trace::operation_id id() noexcept { return id_.get(); }
+
+  // What it works on, and the operations inside it, counted from 0 until there are no more.
+  [[nodiscard]] virtual detail::traced_object* object() noexcept { return nullptr; }
+  [[nodiscard]] virtual trace::task_id task_for_trace() noexcept { return {}; }
+  [[nodiscard]] virtual operation_base* branch(std::size_t /*index*/) noexcept { return nullptr; }
+
+  // Describes it, and the operations inside it, in a snapshot.
+  virtual void snapshot(trace::task_id owner) noexcept;
+
+ protected:
+  operation_base() = default;
+  operation_base(operation_base&& other) noexcept {
+    if (other.is_started()) [[unlikely]]
+      other.refuse_misuse("moved after it had started");
+  }
+  ~operation_base() {
+    if (is_active()) [[unlikely]]
+      refuse_misuse("destroyed while it was active");
+  }
+
+  // One bounded step. Whatever was armed is disarmed first. An exception fails the operation.
+  virtual void drive(wake why) = 0;
+
+  // Called while it is armed and has been asked to cancel, perhaps more than once. The default
+  // gives way, unless it is armed for something outside, which may still be using its memory.
+  virtual void on_cancel(stop_reason why) noexcept;
+
+  // True for an operation that has a duty even in a task that has been told to stop, as a join has.
+  [[nodiscard]] virtual bool starts_when_cancelled() const noexcept { return false; }
+  [[nodiscard]] virtual bool yields_value() const noexcept { return false; }
+
+  // Sources. A step may arm a deadline, or one of the others, or both.
+  void arm(time_point deadline);
+  void arm(wait_queue& queue) noexcept;
+  void arm(int descriptor, readiness condition);
+  void arm(outside kind) noexcept;
+
+  // Call it with the queue's lock held. Only a wait that another thread can end is no deadlock.
+  void arm(shared_wait_queue& queue, bool woken_from_outside = true) noexcept;
+
+  // Brings the step for arm(outside). Call it once, from any thread, and touch nothing after it.
+  void wake_from_outside() noexcept;
+
+  // Outcomes. See also operation<T>::succeed.
+  void fail(std::error_code error) noexcept;
+  void fail(std::exception_ptr exception) noexcept;
+  void give_way() noexcept;
+
+  [[nodiscard]] stop_reason cancel_reason() const noexcept { return cancelling_; }
+
+  // For the operations that are made of other operations or of tasks.
+  void publish_success() noexcept {
+    ending_.succeed();
+    published();
+  }
+  void publish(const detail::ending& how) noexcept;
+  void wait_for_parts() noexcept { waits_for_parts_ = true; }
+  void arm_for_child() noexcept;
+  [[nodiscard]] bool is_armed_for_child() const noexcept { return source_ == source::child; }
+  void schedule_step() noexcept;
+  [[nodiscard]] detail::operation_owner& owner() const noexcept { return *owner_; }
+  [[nodiscard]] detail::scheduler_core& scheduler() const noexcept { return *scheduler_; }
+
+ private:
+  friend class wait_queue;
+  friend class shared_wait_queue;
+  friend class detail::timer_queue;
+  friend class detail::scheduler_core;
+  friend class detail::list<operation_base, detail::job>;
+
+  enum class source : std::uint8_t { none, queue, shared_queue, readiness, outside, child };
+  static constexpr std::uint32_t no_timer = UINT32_MAX;
+
+  void step(wake why) noexcept {
+    is_stepping_ = true;
+    try {
+      drive(why);
+    } catch (...) {
+      fail(std::current_exception());
+    }
+    is_stepping_ = false;
+    if (has_ended()) {
+      announce();
+    } else {
+      after_open_step();
+    }
+  }
+
+  // The owner hears of the end only once the step is over, so it never finds a provider half-way.
+  void published() noexcept {
+    if (!is_stepping_) announce();
+  }
+  void announce() noexcept {
+    if (source_ != source::none || timer_position_ != no_timer || keeps_scheduler_waiting_)
+      disarm();
+    if (trace::is_on()) trace_end();
+    owner_->operation_ended(*this);
+  }
+
+  void start_cancelled(stop_reason why) noexcept;
+  void after_open_step() noexcept;
+  void ask_to_give_way() noexcept;
+  void run_job() noexcept final;
+  void deadline_passed() noexcept;
+  void take_step(wake why) noexcept;
+  void armed(source kind) noexcept;
+  bool leave_shared_queue() noexcept;
+  void disarm() noexcept;
+  [[nodiscard]] wake cause() const noexcept;
+
+  void trace_start() noexcept;
+  void trace_source() noexcept;
+  void trace_deadline(time_point deadline) noexcept;
+  void trace_cancelling(stop_reason why, std::source_location site) noexcept;
+  void trace_woken() noexcept;
+  void trace_end() noexcept;
+  [[noreturn]] void refuse_second_start(std::source_location site) const;
+  [[noreturn]] void refuse_misuse(const char* what) const noexcept;
+
+  detail::operation_owner* owner_ = nullptr;
+  detail::scheduler_core* scheduler_ = nullptr;
+  std::source_location site_;
+  trace::identity<trace::operation_id> id_;
+  detail::ending ending_;
+  union {
+    shared_wait_queue* shared_queue_ = nullptr;  // while the source is a shared queue
+    int descriptor_;                             // while the source is readiness
+  };
+  std::uint32_t timer_position_ = no_timer;  // in the scheduler's timer queue
+  source source_ = source::none;
+  stop_reason cancelling_ = stop_reason::none;
+  bool is_in_shared_queue_ = false;  // guarded by that queue's lock, and so not among the bits
+  bool is_stepping_ : 1 = false;
+  bool is_due_ : 1 = false;  // its source has fired, and it is on the scheduler's list of jobs
+  bool waits_for_parts_ : 1 = false;
+  bool waits_to_write_ : 1 = false;
+  bool keeps_scheduler_waiting_ : 1 = false;
+  bool holds_clock_ : 1 = false;
+};
+
+// The base of a provider whose operation gives a T.
+template <class T = void, class Base = operation_base>
+class operation : public Base {
+ public:
+  using value_type = T;
+
+  // For the owner, once the operation has succeeded.
+  stored<T> take_value() { return std::move(*value_); }
+
+ protected:
+  operation() = default;
+  operation(operation&& other) noexcept : Base(std::move(other)) {}
+  ~operation() = default;
+
+  template <class... Args>
+  void succeed(Args&&... args) {
+    value_.emplace(std::forward<Args>(args)...);
+    this->publish_success();
+  }
+
+  // For a value that another operation hands over while this one waits. See wait_queue.
+  std::optional<stored<T>>& value() noexcept { return value_; }
+
+  [[nodiscard]] bool yields_value() const noexcept override { return !std::is_void_v<T>; }
+
+ private:
+  std::optional<stored<T>> value_;
+};
+
+template <class Op>
+concept an_operation = std::derived_from<std::remove_cvref_t<Op>, operation_base>;
+
+namespace detail {
+
+template <class Op>
+using value_of = typename std::remove_cvref_t<Op>::value_type;
+
+// The value of an operation that has ended, or else the exception that its outcome stands for.
+template <class Op>
+value_of<Op> collect(Op& ended, std::source_location site) {
+  ended.ending().check(site);
+  return static_cast<value_of<Op>>(ended.take_value());
+}
+
+template <class Op>
+result<value_of<Op>> collect_result(Op& ended) {
+  if (!ended.ending().succeeded()) return {ended.ending(), std::nullopt};
+  return {ended.ending(), std::optional<stored<value_of<Op>>>(std::in_place, ended.take_value())};
+}
+
+}  // namespace detail
+}  // namespace orrery

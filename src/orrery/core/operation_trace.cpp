@@ -1,0 +1,76 @@
+// What an operation tells the trace.
+#include <algorithm>
+
+#include "orrery/core/operation.hpp"
+#include "orrery/core/scheduler_core.hpp"
+#include "orrery/trace/record.hpp"
+
+namespace orrery {
+namespace {
+
+trace::object_id id_of(detail::traced_object* object) {
+  return object != nullptr ? object->id() : trace::object_id::none;
+}
+
+}  // namespace
+
+void operation_base::trace_start() noexcept {
+  const detail::placement place = owner_->place_for_trace();
+  trace::record(trace::operation_started{id(), trace::label_of(label()), trace::site_of(site_),
+                                         place.parent, id_of(object()), task_for_trace(), place.set,
+                                         place.slot});
+}
+
+void operation_base::trace_source() noexcept {
+  trace::operation_armed armed{id(), trace::source::queue, 0};
+  if (source_ == source::outside) armed.on = trace::source::outside;
+  if (source_ == source::child) armed.on = trace::source::child;
+  if (source_ == source::readiness) {
+    armed.on = waits_to_write_ ? trace::source::writable : trace::source::readable;
+    armed.detail = static_cast<trace::number>(descriptor_);
+  }
+  trace::record(armed);
+}
+
+void operation_base::trace_deadline(time_point deadline) noexcept {
+  if (!scheduler_->is_simulated()) trace::read_clock();
+  const time_point present = now();
+  const duration left = std::max(deadline, present) - present;
+  trace::record(trace::operation_armed{id(), trace::source::deadline,
+                                       static_cast<trace::number>(left.count())});
+}
+
+void operation_base::trace_cancelling(stop_reason why, std::source_location site) noexcept {
+  trace::record(trace::operation_cancelling{id(), why, trace::site_of(site)});
+}
+
+void operation_base::trace_woken() noexcept {
+  trace::record(trace::operation_woken{id()});
+}
+
+void operation_base::trace_end() noexcept {
+  trace::record(trace::operation_ended{id(), ending_.result(), ending_.message()});
+}
+
+void operation_base::trace_dropped() noexcept {
+  if (!trace::is_on()) return;
+  if (ending_.failed()) {
+    trace::record(trace::error_dropped{task_for_trace(), ending_.message()});
+  } else if (ending_.succeeded() && yields_value()) {
+    trace::record(trace::value_dropped{task_for_trace(), trace::label_of(label())});
+  }
+}
+
+// The recursion is shallow: operations nest only as deep as one expression.
+void operation_base::snapshot(trace::task_id owner) noexcept {
+  trace::record(trace::snapshot_operation{id(), trace::label_of(label()), trace::site_of(site_),
+                                          owner, owner_->place_for_trace().parent, id_of(object()),
+                                          task_for_trace(), ending_.result(), cancelling_});
+  if (source_ != source::none) trace_source();
+  if (timer_position_ != no_timer) trace_deadline(scheduler_->timers().deadline_of(*this));
+  for (std::size_t index = 0; operation_base* inner = branch(index); ++index) {
+    if (inner->is_active()) inner->snapshot(owner);
+  }
+}
+
+}  // namespace orrery

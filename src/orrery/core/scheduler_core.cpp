@@ -1,0 +1,272 @@
+// The loop: give ready tasks their turns, look at the world, and sleep when there is nothing to do.
+#include "orrery/core/scheduler_core.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orrery/core/reactor.hpp"
+#include "orrery/trace/record.hpp"
+#include "orrery/trace/source_names.hpp"
+
+namespace orrery {
+
+time_point now() noexcept {
+  const detail::scheduler_core* scheduler = detail::this_thread.scheduler;
+  return scheduler != nullptr ? scheduler->now() : std::chrono::steady_clock::now();
+}
+
+namespace detail {
+namespace {
+
+constexpr std::uint32_t ready_operations_in_a_turn = 128;
+constexpr std::size_t most_turns_between_polls = 64;
+constexpr std::chrono::microseconds longest_between_polls{100};
+constexpr std::size_t busy_passes_before_a_jump = 10'000;
+constexpr std::size_t most_tasks_in_a_draw = 256;
+
+constinit std::atomic<std::size_t> schedulers{0};
+
+// SplitMix64. The standard library's distributions differ between vendors, and a seed must give the
+// same schedule everywhere.
+std::uint64_t next_random(std::uint64_t& state) noexcept {
+  std::uint64_t mixed = state += 0x9e3779b97f4a7c15U;
+  mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
+  mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
+  return mixed ^ (mixed >> 31U);
+}
+
+}  // namespace
+
+scheduler_core::scheduler_core(options chosen, std::source_location site)
+    : shared_object(object_kind::scheduler, chosen.name, site),
+      inbox_(std::make_shared<detail::inbox>()),
+      options_(overruled_by_environment(std::move(chosen))),
+      random_state_(options_.seed.value_or(0)) {
+  ++schedulers;
+}
+
+scheduler_core::~scheduler_core() {
+  if (is_running_) {
+    contract_violation(
+        fmt::format("{} was destroyed while its run() had not returned.\n"
+                    "  Call shutdown(), and join its thread first.",
+                    title()));
+  }
+  // run() leaves no task behind, so these were sent after it returned, or it was never called.
+  inbox_->ask_for_shutdown();
+  inbox::mail unread;
+  inbox_->take(unread);
+  while (!unread.tasks.empty()) unread.tasks.pop_front().discard();
+  trace_ended();
+  --schedulers;
+}
+
+std::size_t scheduler_core::count_in_process() noexcept {
+  return schedulers.load();
+}
+
+void scheduler_core::run() {
+  enter();
+  stack_mark_ = __builtin_frame_address(0);
+  do {
+    take_turns();
+    poll();
+  } while (!ready_.empty() || !jobs_.empty() || wait_for_work());
+  finish();
+  if (failure_.failed()) std::exchange(failure_, {}).raise({});
+}
+
+void scheduler_core::enter() {
+  if (this_thread.scheduler != nullptr) {
+    throw usage_error(
+        "run() was called inside a task, where it would block every other task.\n"
+        "  Use co_await instead. See lesson 04.");
+  }
+  if (is_running_.exchange(true)) {
+    throw usage_error(fmt::format(
+        "{} is already running on another thread. Each thread needs its own.", title()));
+  }
+  this_thread.scheduler = this;
+  this_thread_memory.open();
+  if (trace::is_on()) {
+    trace::note_handover();
+    trace::record(trace::scheduler_started{
+        id(), is_simulated(), static_cast<trace::number>(clock_.time_since_epoch().count()),
+        options_.seed.has_value(), options_.seed.value_or(0)});
+  }
+  read_mail();
+}
+
+void scheduler_core::finish() noexcept {
+  while (!objects_.empty()) objects_.pop_front().leave(*this);
+  listed_object::leave_all(*this);
+  if (trace::is_on()) trace::record(trace::scheduler_finished{id()});
+  if (stopping_ != stop_reason::shutdown) stopping_ = stop_reason::none;
+  this_thread_memory.close();
+  this_thread.scheduler = nullptr;
+  is_running_ = false;
+}
+
+void scheduler_core::take_turns() noexcept {
+  // On the simulated clock a pass is the whole queue, so that time moves the same way on any
+  // machine.
+  std::size_t turns = is_simulated() ? ready_.count(SIZE_MAX) : turns_between_polls_;
+  for (; turns > 0 && !ready_.empty(); --turns) {
+    take_turn();
+    if (!jobs_.empty()) run_jobs();
+  }
+}
+
+inline void scheduler_core::take_turn() noexcept {
+  if (trace::is_on()) take_snapshot_if_due();
+  task_record& next = options_.seed ? draw_ready_task() : ready_.take();
+  if (trace::is_on()) trace::record(trace::task_resumed{next.id()});
+  this_thread.task = &next;
+  this_thread.budget = ready_operations_in_a_turn;
+  next.resume();
+  this_thread.task = nullptr;
+}
+
+task_record& scheduler_core::draw_ready_task() noexcept {
+  if (std::exchange(ready_.first()->runs_at_once_, false)) return ready_.take();
+  task_record& drawn = ready_.take(next_random(random_state_) % ready_.count(most_tasks_in_a_draw));
+  drawn.runs_at_once_ = false;
+  return drawn;
+}
+
+void scheduler_core::run_jobs() noexcept {
+  // The jobs that these add wait for the next round, so no operation can keep the tasks waiting.
+  list<job> present;
+  present.splice(jobs_);
+  while (!present.empty()) present.pop_front().run_job();
+}
+
+// Timers come last: what is ready by its deadline gets its step before the deadline is noticed.
+void scheduler_core::poll() noexcept {
+  if (inbox_->has_mail()) read_mail();
+  if (reactor_) reactor_->poll();
+  run_jobs();
+  fire_timers();
+}
+
+void scheduler_core::read_mail() noexcept {
+  inbox::mail mail;
+  inbox_->take(mail);
+  jobs_.splice(mail.jobs);
+  while (!mail.tasks.empty()) mail.tasks.pop_front().arrive();
+  if (mail.asks_for_shutdown) stop_tasks(stop_reason::shutdown, {});
+}
+
+void scheduler_core::fire_timers() noexcept {
+  if (!is_simulated()) {
+    // Reading the clock costs as much as ten short turns. Poll often only when turns are long.
+    const time_point present = std::chrono::steady_clock::now();
+    const bool was_slow = present - std::exchange(clock_, present) > longest_between_polls;
+    turns_between_polls_ =
+        was_slow ? 1 : std::min(2 * turns_between_polls_, most_turns_between_polls);
+    if (trace::is_on() && !timers_.empty()) trace::read_clock();
+  } else if (timers_.empty() || clock_holds_ > 0) {
+    busy_passes_ = 0;
+  } else if (++busy_passes_ >= busy_passes_before_a_jump) {
+    jump_clock();  // or a task that yields until a timer fires would yield for ever
+  }
+  timers_.fire(clock_);
+}
+
+// Returns false when there is no work left, and none can come.
+bool scheduler_core::wait_for_work() {
+  const bool keepers_count =
+      stopping_ == stop_reason::none || (!tasks_.empty() && stopping_ != stop_reason::shutdown);
+  if (tasks_.empty() && !inbox_->expects_mail(keepers_count)) return false;
+
+  if (!timers_.empty() || outside_waits_ > 0 || inbox_->expects_mail(keepers_count)) {
+    pass_time(false);
+  } else if (!tasks_.empty()) {
+    break_deadlock();
+  }
+  return true;
+}
+
+void scheduler_core::pass_time(bool for_jobs_only) {
+  if (!is_simulated() || timers_.empty() || clock_holds_ > 0) {
+    const bool has_deadline = !timers_.empty() && !is_simulated();
+    inbox_->sleep(reactor(), has_deadline ? timers_.next_deadline() : time_point::max(),
+                  for_jobs_only);
+  } else if (for_jobs_only || !inbox_->has_mail()) {
+    jump_clock();
+  }
+}
+
+void scheduler_core::jump_clock() noexcept {
+  busy_passes_ = 0;
+  if (timers_.next_deadline() <= clock_) return;
+  const duration jump = timers_.next_deadline() - clock_;
+  clock_ += jump;
+  if (trace::is_on()) trace::record(trace::clock_jumped{static_cast<trace::number>(jump.count())});
+}
+
+time_point scheduler_core::now() const noexcept {
+  return is_simulated() ? clock_ : std::chrono::steady_clock::now();
+}
+
+reactor& scheduler_core::reactor() {
+  if (!reactor_) reactor_ = std::make_unique<detail::reactor>();
+  return *reactor_;
+}
+
+bool scheduler_core::accept(task_record& task) noexcept {
+  if (!is_current()) return inbox_->put(task, trace::is_on() ? id() : trace::object_id::none);
+  if (has_shut_down()) return false;
+  task.arrive();
+  return true;
+}
+
+void scheduler_core::admit(task_record& task, bool at_once) noexcept {
+  tasks_.push_back(task);
+  if (at_once) {
+    ready_.push_front(task);
+  } else {
+    ready_.push_back(task);
+  }
+  const stop_reason stopping = stopping_.load(std::memory_order_relaxed);
+  if (stopping == stop_reason::none) return;
+  if (stopping == stop_reason::shutdown || task.parent() == nullptr) task.request_stop(stopping);
+}
+
+void scheduler_core::deliver(job& work) noexcept {
+  if (is_current()) {
+    add_job(work);
+  } else {
+    inbox_->put(work);
+  }
+}
+
+void scheduler_core::expect_outside(bool holds_clock) noexcept {
+  ++outside_waits_;
+  if (holds_clock) ++clock_holds_;
+}
+
+void scheduler_core::stop_expecting_outside(bool holds_clock) noexcept {
+  --outside_waits_;
+  if (holds_clock) --clock_holds_;
+}
+
+// Operations go on taking their steps meanwhile, but no task runs: we are inside one.
+void scheduler_core::block_until_ended(const operation_base& abandoned) noexcept {
+  while (abandoned.is_active()) {
+    if (jobs_.empty()) pass_time(true);
+    inbox_->take_jobs(jobs_);
+    run_jobs();
+    timers_.fire(now());
+  }
+}
+
+task_record& running_task(const char* what, std::source_location site) {
+  if (this_thread.task != nullptr) return *this_thread.task;
+  throw usage_error(fmt::format("{} at {} works only inside a task. Start one with orrery::run.",
+                                what, trace::place_of(site)));
+}
+
+}  // namespace detail
+}  // namespace orrery

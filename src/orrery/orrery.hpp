@@ -1,0 +1,27 @@
+// Orrery: everything a program needs, in one include.
+#pragma once
+
+#include "orrery/core/compiler.hpp"
+
+#include "orrery/compose/as_result.hpp"
+#include "orrery/compose/async_scope.hpp"
+#include "orrery/compose/race.hpp"
+#include "orrery/compose/scope.hpp"
+#include "orrery/compose/shield.hpp"
+#include "orrery/compose/timeout.hpp"
+#include "orrery/compose/when_all.hpp"
+#include "orrery/compose/when_any.hpp"
+#include "orrery/compose/with_stop.hpp"
+#include "orrery/core/offload.hpp"
+#include "orrery/core/print.hpp"
+#include "orrery/core/scheduler.hpp"
+#include "orrery/core/this_task.hpp"
+#include "orrery/core/timer.hpp"
+#include "orrery/sets/completion_set.hpp"
+#include "orrery/sets/composite.hpp"
+#include "orrery/sync/buffer_pool.hpp"
+#include "orrery/sync/channel.hpp"
+#include "orrery/sync/event.hpp"
+#include "orrery/sync/mutex.hpp"
+#include "orrery/sync/semaphore.hpp"
+#include "orrery/trace/recorder.hpp"

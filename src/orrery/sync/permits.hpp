@@ -1,0 +1,77 @@
+// A count of permits and a queue for them. A semaphore is this, and a mutex is this with one
+// permit.
+#pragma once
+
+#include <cstddef>
+#include <source_location>
+#include <string_view>
+
+#include "orrery/sync/local_object.hpp"
+
+namespace orrery::detail {
+
+class permits final : public local_object {
+ public:
+  permits(object_kind kind, std::size_t count, std::string_view name, std::source_location site);
+  ~permits();
+
+  bool try_take(std::source_location site);
+  void give(std::size_t count, std::source_location site);
+
+  // For a destructor: the same, but it can't throw.
+  void give_back() noexcept;
+
+  [[nodiscard]] std::size_t available(std::source_location site) {
+    access(site);
+    return available_;
+  }
+
+ private:
+  friend class permit_operation;
+
+  void take(trace::task_id taker) noexcept;
+  void add(std::size_t count) noexcept;
+  object_figures figures() noexcept override;
+
+  wait_queue waiters_;
+  std::size_t initial_;
+  std::size_t available_;
+  std::size_t uncollected_ = 0;  // permits held by operations whose owners have not taken them yet
+  trace::task_id holder_{};
+  bool is_mutex_;
+};
+
+// Waits for a permit. One that it got and that nobody collects goes back when it is destroyed.
+class permit_operation : public operation_base {
+ public:
+  [[nodiscard]] const char* label() const noexcept final {
+    return source_->is_mutex_ ? "lock" : "acquire";
+  }
+  [[nodiscard]] traced_object* object() noexcept final { return source_; }
+
+ protected:
+  explicit permit_operation(permits& source) noexcept : source_(&source) {}
+  permit_operation(permit_operation&& other) noexcept
+      : operation_base(std::move(other)), source_(other.source_) {}
+  ~permit_operation() {
+    if (has_permit_) collect().give_back();
+  }
+
+  permits& collect() noexcept {
+    has_permit_ = false;
+    --source_->uncollected_;
+    return *source_;
+  }
+
+ private:
+  friend class permits;
+
+  void drive(wake why) final;
+  void grant() noexcept;
+
+  permits* source_;
+  trace::task_id taker_{};
+  bool has_permit_ = false;
+};
+
+}  // namespace orrery::detail

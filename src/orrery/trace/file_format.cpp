@@ -1,1 +1,0 @@
-#include "orrery/trace/file_format.hpp"
