@@ -14,6 +14,12 @@ std::filesystem::path write_file(const std::filesystem::path& file, std::string_
   return file;
 }
 
+std::filesystem::path write_script(const std::filesystem::path& file, std::string_view body) {
+  write_file(file, "#!/bin/sh\n" + std::string(body) + "\n");
+  std::filesystem::permissions(file, std::filesystem::perms::owner_all);
+  return file;
+}
+
 program_result run_program(host::command command) {
   command.capture = true;
   host::process program(command);

@@ -16,6 +16,9 @@ using host::temporary_folder;
 // Makes the folders above the file too. Returns `file`.
 std::filesystem::path write_file(const std::filesystem::path& file, std::string_view contents);
 
+// An executable shell script, to stand in for a program.
+std::filesystem::path write_script(const std::filesystem::path& file, std::string_view body);
+
 struct program_result {
   host::exit_status exit;
   std::string output;
