@@ -118,7 +118,8 @@ void compile(const compilation& job) {
     result = build(job, {});
   }
 
-  fmt::print(stderr, "{}", job.verbose ? result.messages : plain_diagnostics(result.messages));
+  fmt::print(stderr, "{}",
+             job.verbose ? result.messages : plain_diagnostics(result.messages, result.succeeded));
   if (!result.succeeded) {
     throw std::runtime_error(
         fmt::format("{} did not compile.{}", shown(job.source),

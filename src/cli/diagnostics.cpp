@@ -163,11 +163,23 @@ std::string render(const problem& found) {
   return lines;
 }
 
-// The linker's messages have no one form, and are short.
-std::string render_unparsed(std::string_view output) {
-  if (contains(output, "undefined reference to `main'")) {
-    return paint("error", ink::red, stderr) + ": the file has no main function\n";
+// The linker names each use of a missing function, by its offset in an object file.
+std::vector<std::string> render_undefined(std::string_view output) {
+  constexpr std::string_view opening = "undefined reference to `";
+  std::vector<std::string> errors;
+  for (auto line : lines_of(output)) {
+    if (!contains(line, opening)) continue;
+    line.remove_prefix(line.find(opening) + opening.size());
+    const auto name = shortened(line.substr(0, line.rfind('\'')));
+    const auto error = fmt::format(
+        "{}: {}\n", paint("error", ink::red, stderr),
+        name == "main" ? "the file has no main function" : name + " is used but never defined");
+    if (std::ranges::count(errors, error) == 0) errors.push_back(error);
   }
+  return errors;
+}
+
+std::string render_unparsed(std::string_view output) {
   auto lines = lines_of(output);
   lines.resize(std::min(lines.size(), max_unparsed_lines));
   std::string text;
@@ -177,23 +189,20 @@ std::string render_unparsed(std::string_view output) {
 
 }  // namespace
 
-std::string plain_diagnostics(std::string_view compiler_output) {
-  auto problems = parse_problems(compiler_output);
-  const auto is_warning = [](const problem& found) { return found.main.level != severity::error; };
-  if (!std::ranges::all_of(problems, is_warning)) {
-    std::erase_if(problems, is_warning);
-  } else if (problems.empty() || contains(compiler_output, "undefined reference")) {
-    return render_unparsed(compiler_output);
+std::string plain_diagnostics(std::string_view compiler_output, bool succeeded) {
+  auto entries = render_undefined(compiler_output);
+  for (const auto& found : parse_problems(compiler_output)) {
+    if (!succeeded && found.main.level != severity::error) continue;
+    entries.push_back(render(found));
+    // What follows a failed assertion in a template is the wreckage of that template.
+    if (assertion_message(found.main.text)) break;
   }
+  if (entries.empty()) return render_unparsed(compiler_output);
 
   std::string text;
-  for (std::size_t i = 0; i < std::min(problems.size(), max_problems); ++i) {
-    text += render(problems[i]);
-    // What follows a failed assertion in a template is the wreckage of that template.
-    if (assertion_message(problems[i].main.text)) return text;
-  }
-  if (problems.size() > max_problems) {
-    text += fmt::format("and {} more\n", problems.size() - max_problems);
+  for (std::size_t i = 0; i < std::min(entries.size(), max_problems); ++i) text += entries[i];
+  if (entries.size() > max_problems) {
+    text += fmt::format("and {} more\n", entries.size() - max_problems);
   }
   return text;
 }

@@ -6,8 +6,8 @@
 
 namespace orrery::cli {
 
-// The first few errors, or the warnings if there is no error, ready for standard error. Each is
+// The first few errors, or warnings if it succeeded, ready for standard error. Each is
 // placed at the user's own line, also where the compiler found it deep inside a template.
-std::string plain_diagnostics(std::string_view compiler_output);
+std::string plain_diagnostics(std::string_view compiler_output, bool succeeded);
 
 }  // namespace orrery::cli

@@ -53,7 +53,8 @@ TEST_CASE_METHOD(desk, "a format string that lacks an argument is called that") 
 
 TEST_CASE_METHOD(desk, "what the linker misses is named") {
   CHECK_THAT(errors_in(*this, ""), has("no main function"));
-  CHECK_THAT(errors_in(*this, "void boil(); int main() { int unused; boil(); }"), has("boil()"));
+  CHECK_THAT(errors_in(*this, "void boil(); int main() { int unused; boil(); }"),
+             has("boil() is used but never defined"));
 }
 
 TEST_CASE_METHOD(desk, "a warning is shown, and a spoilt precompiled header costs nothing") {
