@@ -123,12 +123,12 @@ std::optional<std::string_view> assertion_message(std::string_view text) {
 
 // fmt refuses a format string by making a call that is not constant, with the reason as argument.
 std::optional<std::string> format_string_message(const problem& found) {
-  for (const auto& note : found.related) {
-    const auto quote = note.text.find('"');
-    if (quote == std::string_view::npos || !contains(note.text.substr(0, quote), "on_error(")) {
-      continue;
-    }
-    const auto reason = note.text.substr(quote + 1, note.text.rfind('"') - quote - 1);
+  auto clues = found.main.quote;  // GCC quotes the call, and Clang tells of it in a note
+  for (const auto& note : found.related) clues.push_back(note.text);
+  for (const auto clue : clues) {
+    const auto quote = clue.find('"');
+    if (quote == std::string_view::npos || !contains(clue.substr(0, quote), "on_error(")) continue;
+    const auto reason = clue.substr(quote + 1, clue.rfind('"') - quote - 1);
     return fmt::format("the format string does not fit its arguments: {}", reason);
   }
   return std::nullopt;
@@ -194,8 +194,8 @@ std::string plain_diagnostics(std::string_view compiler_output, bool succeeded) 
   for (const auto& found : parse_problems(compiler_output)) {
     if (!succeeded && found.main.level != severity::error) continue;
     entries.push_back(render(found));
-    // What follows a failed assertion in a template is the wreckage of that template.
-    if (assertion_message(found.main.text)) break;
+    // What follows an error inside a library's template is the wreckage of that template.
+    if (!succeeded && !is_users(found.main)) break;
   }
   if (entries.empty()) return render_unparsed(compiler_output);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 
 #include "cli/build_settings.hpp"
@@ -36,12 +35,13 @@ bool is_newer(const fs::path& file, const fs::path& program) {
 }  // namespace
 
 bool is_library_file(const fs::path& file) {
-  static const std::array<fs::path, 5> folders = {host::installation_prefix() / "include/orrery",
-                                                  build_settings::library_sources, "/usr/include",
-                                                  "/usr/lib", "/usr/local/include"};
   std::error_code unreadable;
   const auto real = fs::weakly_canonical(file, unreadable);
-  return std::ranges::any_of(folders, [&](const auto& top) { return host::is_inside(real, top); });
+  const auto holds_file = [&](const fs::path& folder) {
+    return host::is_inside(real, fs::weakly_canonical(folder, unreadable));
+  };
+  return holds_file(host::installation_prefix() / "include/orrery") ||
+         std::ranges::any_of(build_settings::library_folders, holds_file);
 }
 
 gathered_sources gather_sources(const std::vector<std::string>& site_paths,
