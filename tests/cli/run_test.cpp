@@ -1,5 +1,5 @@
 // `orrery run` and `orrery view`: from a source file or a lesson to its replay.
-#include <algorithm>
+#include <csignal>
 
 #include "cli/desk.hpp"
 
