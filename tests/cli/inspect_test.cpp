@@ -66,7 +66,7 @@ TEST_CASE_METHOD(desk, "a missing, empty or foreign file is refused by name") {
   const std::string name = GENERATE("story", "info", "state");
   CHECK_THAT(refusal_of({name, "absent.orr"}), has("absent.orr") && has("No such file"));
   CHECK_THAT(refusal_of({name, "nothing.orr"}), has("nothing.orr") && has("empty"));
-  CHECK_THAT(refusal_of({name, "my.cpp"}), has("my.cpp is not"));
+  CHECK_THAT(refusal_of({name, "my.cpp"}), has("my.cpp: it is not an Orrery trace"));
   CHECK_THAT(refusal_of({name, "traces"}), has("traces"));
 }
 
