@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -141,9 +142,36 @@ std::string render(const message& place, std::string_view label, std::string_vie
   return lines;
 }
 
-std::string render(const problem& found) {
+// The user's own line, where there is one.
+const message& place_of(const problem& found) {
   const auto users = std::ranges::find_if(found.related, is_users);
-  const auto& place = is_users(found.main) || users == found.related.end() ? found.main : *users;
+  return is_users(found.main) || users == found.related.end() ? found.main : *users;
+}
+
+std::pair<std::string_view, std::uint64_t> line_of(const problem& found) {
+  const auto& place = place_of(found);
+  const auto digits = place.position.substr(1, place.position.find(':', 1) - 1);
+  return {place.file, whole_number(digits).value_or(0)};
+}
+
+// One problem a line, from the top of the file. What else goes wrong on that line, or inside a
+// template that has already failed, is only wreckage.
+std::vector<problem> worth_showing(const std::vector<problem>& problems, severity level) {
+  std::vector<problem> kept;
+  std::set<std::pair<std::string_view, std::uint64_t>> lines;
+  for (const auto& found : problems) {
+    if (found.main.level != level || (!kept.empty() && !is_users(place_of(found)))) continue;
+    if (lines.insert(line_of(found)).second) kept.push_back(found);
+  }
+  // Templates are compiled last, so the compiler reports their errors out of turn.
+  if (!lines.empty() && lines.begin()->first == lines.rbegin()->first) {
+    std::ranges::sort(kept, {}, line_of);
+  }
+  return kept;
+}
+
+std::string render(const problem& found) {
+  const auto& place = place_of(found);
   const auto label = found.main.level == severity::error ? paint("error", ink::red, stderr)
                                                          : paint("warning", ink::yellow, stderr);
   if (const auto text = assertion_message(found.main.text)) {
@@ -191,11 +219,9 @@ std::string render_unparsed(std::string_view output) {
 
 std::string plain_diagnostics(std::string_view compiler_output, bool succeeded) {
   auto entries = render_undefined(compiler_output);
-  for (const auto& found : parse_problems(compiler_output)) {
-    if (!succeeded && found.main.level != severity::error) continue;
+  const auto level = succeeded ? severity::warning : severity::error;
+  for (const auto& found : worth_showing(parse_problems(compiler_output), level)) {
     entries.push_back(render(found));
-    // What follows an error inside a library's template is the wreckage of that template.
-    if (!succeeded && !is_users(found.main)) break;
   }
   if (entries.empty()) return render_unparsed(compiler_output);
 

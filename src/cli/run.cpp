@@ -68,8 +68,8 @@ bool has_display() {
          !host::environment_variable("WAYLAND_DISPLAY").empty();
 }
 
-// One picture has to stand for the run: its longest drain, at the moment that the last task lets
-// go, or else the whole timeline.
+// One picture has to stand for the run: its longest drain, while the task that holds it up is
+// in its last wait, or else the whole timeline.
 std::vector<std::string> telling_view(const std::string& trace) {
   const auto run = replay::recording::open(trace);
   const auto& drains = run.history().drains;
@@ -80,8 +80,14 @@ std::vector<std::string> telling_view(const std::string& trace) {
     return std::pair(run.time_at(end_of(drain)) - run.time_at(drain.asked.step),
                      end_of(drain) - drain.asked.step);
   });
-  const auto* holder = replay::waterfall_of(run, longest).holder;
-  const auto step = std::min(end_of(longest), holder != nullptr ? holder->ended : replay::never);
+  auto step = end_of(longest);
+  if (const auto* holder = replay::waterfall_of(run, longest).holder) {
+    const auto& spans = holder->spans;
+    for (std::size_t i = 1; i < spans.size(); ++i) {
+      const bool wakes = spans[i - 1].state == replay::task_state::waiting;
+      if (wakes && spans[i].begin > longest.asked.step) step = spans[i].begin - 1;
+    }
+  }
   return {"--tab", "drains", "--step", std::to_string(step)};
 }
 

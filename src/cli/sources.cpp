@@ -21,9 +21,13 @@ fs::path locate(const std::string& site_path, const fs::path& program) {
     return fs::path(host::environment_variable("HOME")) / site_path.substr(2);
   }
   std::error_code missing;
-  const auto beside_program = program.parent_path() / site_path;
-  const bool is_beside = !fs::exists(site_path, missing) && fs::exists(beside_program, missing);
-  return is_beside ? beside_program : fs::path(site_path);
+  if (fs::exists(site_path, missing)) return site_path;
+  // Make, Meson and ccache name files from the top of a build tree, somewhere above the program.
+  for (auto folder = fs::absolute(program); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (fs::exists(folder / site_path, missing)) return fs::canonical(folder / site_path);
+  }
+  return site_path;
 }
 
 bool is_newer(const fs::path& file, const fs::path& program) {

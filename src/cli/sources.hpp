@@ -16,7 +16,7 @@ struct gathered_sources {
   std::vector<std::string> report;           // a line for each of the user's files, found or not
 };
 
-// A relative path is looked for in the current folder, and then beside `program`.
+// A relative path is looked for in the current folder, and then in those above `program`.
 gathered_sources gather_sources(const std::vector<std::string>& site_paths,
                                 const std::filesystem::path& program);
 

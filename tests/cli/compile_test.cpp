@@ -46,6 +46,14 @@ TEST_CASE_METHOD(desk, "a static_assert in a library comes through as its messag
   CHECK_THAT(errors, has("error: std::vector must have a non-const, non-volatile value_type\n"));
 }
 
+TEST_CASE_METHOD(desk,
+                 "errors are in the order of their lines, though templates are compiled last") {
+  const auto errors = errors_in(
+      *this, "orrery::task<> f(orrery::scope& s) { s.spawn(f, 1, 2); co_return; }\nint x = y;");
+  CHECK(errors.starts_with("my.cpp:2:"));
+  CHECK_THAT(errors, has("my.cpp:3:"));
+}
+
 TEST_CASE_METHOD(desk, "a format string that lacks an argument is called that") {
   CHECK_THAT(errors_in(*this, "int main() { orrery::print(\"{} and {}\", 1); }"),
              has("my.cpp:2:") && has("the format string does not fit"));

@@ -13,8 +13,7 @@ orrery::task<> breakfast(orrery::scope& kitchen) {
   kitchen.request_stop();
 }
 
-// A user's first program. Tests of the command and of an installation compile it, and know its
-// lines.
+// A user's first program. Tests compile it, and know its line numbers.
 int main() {
   orrery::run(orrery::with_scope("kitchen", breakfast));
 }
