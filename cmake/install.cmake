@@ -21,5 +21,6 @@ foreach(program IN ITEMS orrery-command orrery-visualizer)
   endif()
 endforeach()
 if(ORRERY_COMMAND)
-  install(DIRECTORY tutorials DESTINATION share/orrery OPTIONAL PATTERN *.orr* EXCLUDE)
+  install(DIRECTORY tutorials DESTINATION share/orrery
+          PATTERN *.orr* EXCLUDE PATTERN make-pictures EXCLUDE)
 endif()
