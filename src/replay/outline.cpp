@@ -44,10 +44,10 @@ class outliner {
 
  private:
   void push(std::vector<outline_row> rows, std::size_t depth) {
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-      row->depth = depth;
-      row->parent = depth == 0 ? 0 : rows_.size() - 1;
-      pending_.push_back(std::move(*row));
+    for (; !rows.empty(); rows.pop_back()) {
+      outline_row& row = pending_.emplace_back(std::move(rows.back()));
+      row.depth = depth;
+      row.parent = depth == 0 ? 0 : rows_.size() - 1;
     }
   }
 

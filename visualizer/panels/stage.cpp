@@ -44,8 +44,9 @@ std::string detail_of(const session& shown, const card& drawn, bool brief) {
 // The innermost frames matter most, so the outer ones give way.
 void draw_frames(canvas& ui, const session& shown, const replay::task& task, rect row) {
   std::string chain;
-  for (auto frame = task.frames.rbegin(); frame != task.frames.rend(); ++frame) {
-    const std::string longer = fmt::format("› {} {}", replay::name_of(shown.run(), *frame), chain);
+  for (std::size_t depth = task.frames.size(); depth > 0; --depth) {
+    const std::string longer =
+        fmt::format("› {} {}", replay::name_of(shown.run(), task.frames[depth - 1]), chain);
     if (!chain.empty() && ui.width("… " + longer, face::small) > row.w) {
       chain.insert(0, "… ");
       break;
