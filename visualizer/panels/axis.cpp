@@ -117,6 +117,8 @@ void axis::begin(canvas& ui, session& shown, rect area) {
     if (along < 0 || along > 1) pan(along - 0.5);
   }
   draw_ruler(ui, shown);
+  const clipped inside(ui, area_);
+  draw_playhead(ui, {scale_.x_of(shown.step()), area.y}, area.bottom());
 }
 
 void axis::end(canvas& ui, session& shown) const {
@@ -125,7 +127,7 @@ void axis::end(canvas& ui, session& shown) const {
   const float top = area_.y + ruler_height;
   // What is yet to happen is veiled.
   ui.fill({x, top, area_.right() - x, area_.bottom() - top}, faded(ui.colours.panel, 0.2F));
-  draw_playhead(ui, {x, top}, area_.bottom());
+  ui.line({x, top}, {x, area_.bottom()}, faded(ui.colours[tone::accent].solid, 0.3F), 1.5F);
   if (ui.clicked(area_)) shown.go_to(scale_.step_at(ui.pointer().at.x));
 }
 

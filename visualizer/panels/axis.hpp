@@ -24,7 +24,7 @@ class axis {
   // Takes the pointer, and draws the ruler along the top of `area`. Call it before the lanes.
   void begin(canvas& ui, session& shown, rect area);
 
-  // Draws the playhead, and takes a click that no lane took.
+  // Draws the playhead faintly over the lanes, and takes a click that no lane took.
   void end(canvas& ui, session& shown) const;
 
  private:

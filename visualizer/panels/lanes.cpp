@@ -67,7 +67,7 @@ void draw_bar(canvas& ui, rect bar, tone shade, bool pale, std::string_view labe
 
 void draw_playhead(canvas& ui, point top, float bottom) {
   const colour paint = ui.colours[tone::accent].solid;
-  ui.line(top, {top.x, bottom}, faded(paint, 0.8F), 1.5F);
+  ui.line(top, {top.x, bottom}, paint, 1.5F);
   ui.polygon(top, {{-5, -4}, {5, -4}, {0, 3}}, paint);
 }
 

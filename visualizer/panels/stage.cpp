@@ -98,7 +98,9 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
   if (alone) {
     badges = badges_of(shown, task);
   } else if (drawn.told_to_stop > 0) {
-    badges = {{with_commas(drawn.told_to_stop) + " told to stop", tone::stop, icon::stop}};
+    const bool all = drawn.told_to_stop == drawn.count;
+    badges = {
+        {all ? "told to stop" : with_commas(drawn.told_to_stop) + " told", tone::stop, icon::stop}};
   }
   rect inside = box.inset(7, 4);
   if (inside.h < 2 * line) {
@@ -117,7 +119,11 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
   }
   ui.text(heading, title, face::small_strong, ui.colours.text);
   if (alone && !task.frames.empty()) draw_frames(ui, shown, task, inside.cut_top(line));
-  ui.text(inside.cut_top(line), detail_of(shown, drawn, false), face::small, paint.ink);
+  std::string detail = detail_of(shown, drawn, false);
+  if (task.state == task_state::ready && ui.width(detail, face::small) > inside.w) {
+    detail = detail_of(shown, drawn, true);
+  }
+  ui.text(inside.cut_top(line), detail, face::small, paint.ink);
   for (; next != badges.end() && inside.h > line; ++next) {
     rect row = inside.cut_top(stage_layout::badge_line).moved(-2, 1);
     chip_left(ui, row, next->label, next->shade, next->mark);

@@ -27,7 +27,9 @@ queue queue_of(const session& shown, object_id object, std::string label,
   if (waiters == shown.census().waiters.end()) return waiting;
   for (const operation* waiter : waiters->second) {
     if (!only.empty() && shown.run().label(waiter->label) != only) continue;
-    if (waiter->woken_by.step != 0 || ++waiting.length > most_in_queue) continue;
+    // One that has just started, or has just been woken, is not in the queue.
+    const bool queued = waiter->armed != trace::source::none && waiter->woken_by.step == 0;
+    if (!queued || ++waiting.length > most_in_queue) continue;
     const bool of_task = waiter->owner != task_id::none;
     waiting.first.push_back(
         {of_task ? shown.title_of(waiter->owner) : "a thread", tone::waiting, {}, waiter->owner});
@@ -96,9 +98,8 @@ void fill_set(tile& picture, const session& shown, const replay::object& set) {
     box.name = replay::short_name_of(shown.run(), shown.now(), *occupant);
     box.state = to_string(state);
     if (occupant->result != outcome::pending) {
-      box.state = fmt::format("{}, to collect", occupant->result == outcome::succeeded
-                                                    ? "done"
-                                                    : to_string(occupant->result));
+      box.name += fmt::format(
+          ": {}", occupant->result == outcome::succeeded ? "done" : to_string(occupant->result));
     }
     box.shade = tone_of(state, occupant->result);
     box.detail = fmt::format(

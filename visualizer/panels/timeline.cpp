@@ -27,6 +27,20 @@ void each_spaced(const step_scale& scale, const Things& things, StepOf step_of, 
   }
 }
 
+void draw_marks(canvas& ui, const step_scale& scale, const std::vector<replay::text_entry>& marks,
+                rect lane) {
+  const clipped inside(ui, lane);
+  const auto draw = [&](const replay::text_entry& mark) {
+    const float left = scale.x_of(mark.step) + 12;
+    const float right = &mark == &marks.back() ? lane.right() : scale.x_of((&mark + 1)->step) - 6;
+    const rect room = rect{left, lane.y, right - left, lane.h}.common(lane);
+    draw_mark(ui, scale, mark.step, lane.centre().y, icon::flag, tone::accent, mark.text);
+    if (room.w > 40)
+      ui.text(room, replay::printable(mark.text), face::small, ui.colours[tone::accent].ink);
+  };
+  each_spaced(scale, marks, [](const auto& mark) { return mark.step; }, draw);
+}
+
 void draw_thread(canvas& ui, const session& shown, const step_scale& scale,
                  const replay::thread_life& thread, rect lane) {
   const auto draw = [&](const replay::work_span& span, float left, float right, bool merged) {
@@ -228,14 +242,13 @@ void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rec
   lanes.cut_right(scroller::bar_width);
   ruler.begin(ui, shown, lanes);
   const step_scale& scale = ruler.scale();
-  each_spaced(
-      scale, shown.past().marks, [](const auto& mark) { return mark.step; },
-      [&](const auto& mark) {
-        draw_mark(ui, scale, mark.step, lanes.y + 14, icon::flag, tone::accent, mark.text);
-      });
-
   rect view = box;
   view.cut_top(axis::ruler_height);
+  if (!shown.past().marks.empty()) {
+    rect lane = view.cut_top(20);
+    ui.text(lane.cut_left(label_width).inset(8, 0), "marks", face::small, ui.colours.muted);
+    draw_marks(ui, scale, shown.past().marks, lane);
+  }
   const std::size_t count = thread_lanes_ + rows_.size();
   row_height_ = std::clamp(std::floor(view.h / static_cast<float>(count)), 21.F, 32.F);
   view.h = std::floor(view.h / row_height_) * row_height_;
