@@ -190,8 +190,8 @@ void history_writer::note_state(const state& now, task_id id, step_number step) 
   task_span span{step, changed->state, false, {}, changed->site, {}};
   if (changed->state == task_state::ready) span.woken_by = changed->woken_by;
   if (const operation* awaited = now.find(changed->waiting_on)) {
-    span.waiting_for = awaited->label;
-    span.shielded = run_->label(awaited->label) == trace::labels::shield;
+    span.waiting_for = label_of(*run_, now, *awaited);
+    span.shielded = run_->label(span.waiting_for) == trace::labels::shield;
   }
   life->spans.push_back(span);
 }

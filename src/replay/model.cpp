@@ -135,6 +135,7 @@ class transition {
   }
   void operator()(const trace::task_resumed& e) {
     here().running = e.task;
+    context().last_end = {};
     if (task* resumed = running()) {
       become(*resumed, task_state::running);
       resumed->waiting_on = {};
@@ -184,6 +185,8 @@ class transition {
     visit_line(e.site);
   }
   void operator()(const trace::task_ended& /*e*/) {
+    context().last_end = actor();
+    context().last_end_scope = running() != nullptr ? running()->scope : object_id::none;
     remove(here().running);
     leave_task();
   }
@@ -218,7 +221,7 @@ class transition {
     }
   }
   void operator()(const trace::operation_woken& e) {
-    if (operation* woken = lookup(now_.operations, e.operation)) woken->woken_by = actor();
+    if (operation* woken = lookup(now_.operations, e.operation)) woken->woken_by = waker_of(*woken);
   }
   void operator()(const trace::operation_cancelling& e) {
     operation* asked = lookup(now_.operations, e.operation);
@@ -234,7 +237,7 @@ class transition {
     ended->error = e.error;
     ended->armed = trace::source::none;
     ended->deadline.reset();
-    const cause waker = ended->woken_by.step != 0 ? ended->woken_by : actor();
+    const cause waker = ended->woken_by.step != 0 ? ended->woken_by : waker_of(*ended);
     if (operation* parent = lookup(now_.operations, ended->parent)) parent->woken_by = waker;
     task* owner = lookup(now_.tasks, ended->owner);
     if (owner != nullptr && owner->waiting_on == e.operation) make_ready(*owner, waker);
@@ -323,6 +326,13 @@ class transition {
   model::thread_context& context() { return model_.contexts_[now_.acting_thread]; }
   task* running() { return lookup(now_.tasks, here().running); }
   cause actor() { return {now_.step, now_.acting_thread, here().running}; }
+
+  // What waits for a task, or for its scope, hears of its end when the task is no longer running.
+  cause waker_of(const operation& woken) {
+    const cause end = context().last_end;
+    const bool joins = woken.object != object_id::none && woken.object == context().last_end_scope;
+    return end.task != task_id::none && (woken.task == end.task || joins) ? end : actor();
+  }
 
   void reach(run_time time) { now_.time = std::max(now_.time, time); }
 

@@ -36,6 +36,8 @@ class model {
   struct thread_context {
     snapshot_use snapshot = snapshot_use::none;
     run_time clock_origin{};  // the run_time at which its simulated clock read zero
+    cause last_end;           // the task that ended last, until another is resumed
+    object_id last_end_scope{};
   };
 
   [[nodiscard]] snapshot_use snapshot() const;
