@@ -67,7 +67,8 @@ void workspace::draw_top_row(canvas& ui, rect row) {
   draw_panel(ui, place::stage, row, [&](rect box) { stage_.draw(ui, shown, box); });
   if (!shown.past().output.empty()) {
     const float room = std::max(2.F, std::floor((side.h * 0.34F - 34) / 18));
-    const float lines = std::min(room, static_cast<float>(shown.past().output.size()) + 1);
+    const float lines =
+        std::min(room, std::max(2.F, static_cast<float>(shown.past().output.size())));
     draw_panel(ui, place::output, side.cut_bottom(38 + lines * 18),
                [&](rect box) { output_.draw(ui, shown, box); });
     side.cut_bottom(gap);

@@ -152,6 +152,14 @@ TEST_CASE("keys lead from a task to who cancelled it") {
   CHECK(view.shown().step() == view.shown().past().drains.front().asked.step);
 }
 
+TEST_CASE("a task that waits for a scope is woken by the last task to leave it") {
+  screen view(trace_of("drain"));
+  view.go_to(view.shown().past().tasks.begin()->second.ended - 1);
+  view.press(key::down);
+  view.type(U"w");
+  CHECK_THAT(view.whole().title(), Contains("backup #"));
+}
+
 TEST_CASE("? lists the keys, and the next key only closes the list") {
   screen view(trace_of("one"));
   view.type(U"?");

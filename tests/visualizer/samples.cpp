@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <tuple>
 
 using namespace std::chrono_literals;
 using orrery::task;
@@ -37,9 +38,9 @@ task<> flush_to_disk() {
 }
 
 task<> journal() {
-  const auto written = co_await orrery::as_result(orrery::sleep_for(10s));
+  auto written = co_await orrery::as_result(orrery::sleep_for(10s));
   co_await orrery::shield(flush_to_disk());
-  written.value();
+  std::move(written).value();
 }
 
 task<> store(orrery::scope& storage) {
@@ -100,7 +101,7 @@ task<> long_names() {
     audit.spawn(journal());
     co_return;
   };
-  co_await orrery::as_result(orrery::with_scope(
+  std::ignore = co_await orrery::as_result(orrery::with_scope(
       "the 100% ##complete audit of everything that the company has ever bought or sold", body));
 }
 
@@ -117,7 +118,7 @@ task<> fetch_twice() {
 task<> races(orrery::scope& mirrors) {
   co_await orrery::when_any(mirrors, fetch(100ms), fetch(900ms));
   co_await orrery::race(fetch(100ms), fetch(200ms));
-  co_await orrery::as_result(orrery::with_timeout(50ms, fetch(1s)));
+  std::ignore = co_await orrery::as_result(orrery::with_timeout(50ms, fetch(1s)));
 }
 
 task<> compress() {

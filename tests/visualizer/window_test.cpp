@@ -117,7 +117,7 @@ TEST_CASE("the window steps, plays, selects and switches tabs, and then sleeps")
   x.await_title(fmt::format("drain.orr · step 0 of {} · Timeline", run.last_step()));
 
   const replay::step_number first = run.next_notable(0);
-  x.xdotool({"key", "--delay", "0", "Right", "Right"});
+  x.xdotool({"key", "Right", "Right"});
   x.await_step(run.next_notable(first));
   x.press("Left");
   x.await_step(first);

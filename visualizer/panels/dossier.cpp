@@ -20,6 +20,10 @@ class writer {
   dossier write() {
     const selection chosen = shown_->selected();
     const replay::task* actor = now_->acting_task();
+    for (const auto& [id, task] : now_->tasks) {
+      // With none running, the step is about the task that has just paused or been woken.
+      if (actor == nullptr && task.since == now_->step) actor = &task;
+    }
     if (chosen.object != object_id::none) {
       describe_object(chosen.object);
     } else if (chosen.task != task_id::none || actor != nullptr) {
@@ -113,6 +117,15 @@ class writer {
     }
   }
 
+  [[nodiscard]] std::string waker_of(const replay::task& task) const {
+    const replay::task_life* life = shown_->past().find(task.id);
+    const step_number woken = task.woken_by.step;
+    const bool by_timer = task.woken_by.task == task_id::none && life != nullptr &&
+                          woken > life->started && woken < life->told_to_stop &&
+                          run_->label(life->span_at(woken - 1).waiting_for) == trace::labels::timer;
+    return by_timer ? "its timer" : actor_of(*shown_, task.woken_by);
+  }
+
   void describe_live_task(const replay::task& task) {
     written_.badges = badges_of(*shown_, task);
     written_.badges.insert(written_.badges.begin(),
@@ -124,8 +137,7 @@ class writer {
     }
     if (task.woken_by.step != 0) {
       add(task.state == task_state::created ? "made by" : "woken by",
-          fmt::format("{}, step {}", actor_of(*shown_, task.woken_by),
-                      with_commas(task.woken_by.step)),
+          fmt::format("{}, step {}", waker_of(task), with_commas(task.woken_by.step)),
           {task.woken_by.task, {}}, task.woken_by.step);
     }
     if (task.lender != task_id::none) {

@@ -14,7 +14,7 @@ float draw_fact(canvas& ui, session& shown, const fact& drawn, rect row) {
   const float space = drawn.label.empty() ? 0 : 4;
   row.y += space;
   row.h = canvas::line_height(face::small);
-  ui.text(row.cut_left(66), drawn.label, face::small, ui.colours.muted);
+  ui.paragraph(row.cut_left(66), drawn.label, face::small, ui.colours.muted, 1);
   const bool is_link = drawn.link != selection{} || drawn.step != 0;
   row.h = ui.paragraph(row, drawn.text, face::small,
                        is_link ? ui.colours[tone::accent].ink : ui.colours.text, most_lines);

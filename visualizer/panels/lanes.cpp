@@ -82,9 +82,11 @@ void draw_task_spans(canvas& ui, const session& shown, const step_scale& scale,
       return;
     }
     const bool waits = span.state == task_state::waiting;
+    const bool unwinds = life.unwound != never && &life.span_at(life.unwound) == &span;
     const std::string words = bar.w > 30 || ui.hovered(bar) ? words_for(shown.run(), span) : "";
     draw_bar(ui, bar, waits && span.shielded ? tone::shield : tone_of(span.state), waits || subdued,
-             words, waits ? replay::printable(shown.run().label(span.waiting_for)) : "", told);
+             words, waits ? replay::printable(shown.run().label(span.waiting_for)) : "",
+             unwinds ? scale.x_of(life.unwound) : told);
   };
   each_visible(scale, life.spans, life.ended, draw);
 }

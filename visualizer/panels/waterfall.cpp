@@ -25,6 +25,14 @@ void annotate(canvas& ui, rect lane, float after, std::string_view words, colour
   ui.text({after + 12, lane.y, width + 4, lane.h}, words, face::small, ui.colours.muted);
 }
 
+std::string asker_of(const session& shown, const replay::drain& cancellation) {
+  switch (cancellation.reason) {
+    case replay::stop_reason::timeout: return "the timeout";
+    case replay::stop_reason::lost_race: return "the race";
+    default: return actor_of(shown, cancellation.asked);
+  }
+}
+
 const replay::task_span* wait_at(const replay::task_life& life, step_number step) {
   if (step == never || step <= life.started) return nullptr;
   const replay::task_span& span = life.span_at(step - 1);
@@ -161,8 +169,7 @@ void waterfall_view::draw_request(canvas& ui, session& shown, rect label, rect l
   label.cut_left(indent_of(0));
   rect name = label;
   name.cut_right(chip_width(ui, "cancels") + 14);
-  label.cut_left(
-      ui.text(name, actor_of(shown, drain_->asked), face::small_strong, ui.colours.text) + 8);
+  label.cut_left(ui.text(name, asker_of(shown, *drain_), face::small_strong, ui.colours.text) + 8);
   const rect chip = chip_left(ui, label, "cancels", tone::stop);
   ui.line({chip.right(), lane.centre().y}, {scale_.area.x, lane.centre().y},
           ui.colours[tone::stop].solid, 1.5F);

@@ -201,7 +201,7 @@ float canvas::paragraph(rect box, std::string_view text, face style, colour pain
                         std::size_t most_lines) {
   rect row{box.x, box.y, box.w, line_height(style)};
   for (const std::string_view each : wrap(text, style, box.w, most_lines)) {
-    this->text(row, each, style, paint);
+    if (clip().common(row).h > row.h - 2) this->text(row, each, style, paint);  // no half lines
     row.y += row.h;
   }
   return row.y - box.y;
