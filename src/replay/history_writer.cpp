@@ -190,7 +190,11 @@ void history_writer::note_state(const state& now, task_id id, step_number step) 
   task_span span{step, changed->state, false, {}, changed->site, {}};
   if (changed->state == task_state::ready) span.woken_by = changed->woken_by;
   if (const operation* awaited = now.find(changed->waiting_on)) {
-    span.waiting_for = label_of(*run_, now, *awaited);
+    // An as_result changes nothing of the wait inside it.
+    const operation* inner =
+        awaited->children.empty() ? nullptr : now.find(awaited->children.front());
+    const bool wraps = inner != nullptr && run_->label(awaited->label) == "as_result";
+    span.waiting_for = wraps ? inner->label : awaited->label;
     span.shielded = run_->label(span.waiting_for) == trace::labels::shield;
   }
   life->spans.push_back(span);

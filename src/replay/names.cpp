@@ -205,17 +205,12 @@ std::string title_of(const recording& run, const state& now, object_id id) {
   return life != nullptr ? life->name : "something that the trace has lost";
 }
 
-label_id label_of(const recording& run, const state& now, const operation& named) {
-  const operation* inner = named.children.empty() ? nullptr : now.find(named.children.front());
-  return inner != nullptr && run.label(named.label) == "as_result" ? inner->label : named.label;
-}
-
 std::string short_name_of(const recording& run, const state& now, const operation& named) {
   if (named.gate) {
     return fmt::format("gate {} of {}", named.gate->required,
                        std::bitset<64>(named.gate->members).count());
   }
-  const std::string_view label = run.label(label_of(run, now, named));
+  const std::string_view label = run.label(named.label);
   const operation* inner = named.children.empty() ? nullptr : now.find(named.children.front());
   if (label == labels::timeout && inner != nullptr)
     return fmt::format("timed {}", run.label(inner->label));

@@ -41,9 +41,6 @@ std::string title_of(const recording& run, const state& now, task_id id);
 std::string title_of(const recording& run, const object& named);
 std::string title_of(const recording& run, const state& now, object_id id);
 
-// The label of an operation, or of what is inside an as_result, which changes nothing of the wait.
-label_id label_of(const recording& run, const state& now, const operation& named);
-
 // A word or two for a small box: "timer", "receive", "gate 2 of 3".
 std::string short_name_of(const recording& run, const state& now, const operation& named);
 
