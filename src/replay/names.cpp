@@ -50,7 +50,7 @@ class describer {
     if (label == labels::task) return title_of(*run_, *now_, op.task);
     if (label == labels::future) return "the result of " + title_of(*run_, *now_, op.task);
     if (label == labels::offload) return "work on the thread pool";
-    if (op.gate) return with_article(short_name_of(*run_, *now_, op));
+    if (op.gate) return "a " + short_name_of(*run_, *now_, op);
     if (const object* target = now_->find(op.object)) return describe_use(op, *target);
     if (op.armed == trace::source::readable || op.armed == trace::source::writable) {
       return fmt::format("descriptor {} to be {}", op.descriptor, to_string(op.armed));
@@ -94,7 +94,11 @@ class describer {
       case object_kind::async_scope:
         return fmt::format("{} to {}", title, target.stopping ? "drain" : "finish");
       case object_kind::set:
-        return label == labels::drain ? title + " to drain" : fmt::format("{} on {}", label, title);
+        if (label == labels::drain) return title + " to drain";
+        if (label == "wait_some") return fmt::format("an operation of {} to end", title);
+        if (label == "wait_all") return fmt::format("every operation of {} to end", title);
+        return fmt::format("enough operations of {} to {}", title,
+                           label == "wait_at_least" ? "end" : "succeed");
       case object_kind::channel:
       case object_kind::shared_channel:
         return (label == labels::send ? "room in " : "an item from ") + title;
@@ -207,7 +211,7 @@ std::string title_of(const recording& run, const state& now, object_id id) {
 
 std::string short_name_of(const recording& run, const state& now, const operation& named) {
   if (named.gate) {
-    return fmt::format("gate {} of {}", named.gate->required,
+    return fmt::format("{}-of-{} gate", named.gate->required,
                        std::bitset<64>(named.gate->members).count());
   }
   const std::string_view label = run.label(named.label);

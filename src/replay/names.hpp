@@ -41,7 +41,7 @@ std::string title_of(const recording& run, const state& now, task_id id);
 std::string title_of(const recording& run, const object& named);
 std::string title_of(const recording& run, const state& now, object_id id);
 
-// A word or two for a small box: "timer", "receive", "gate 2 of 3".
+// A word or two for a small box: "timer", "receive", "2-of-3 gate".
 std::string short_name_of(const recording& run, const state& now, const operation& named);
 
 // What follows "waits for": "a timer (0.5 s left)", `an item from channel "inbox"`.

@@ -16,6 +16,9 @@ bool is_notable_end(const recording& run, const state& before,
   if (op->set != object_id::none || (owner != nullptr && owner->waiting_on == op->id)) return true;
   // A task's end has been told already, and so has the cause of a cancellation or a wrapper's end.
   const std::string_view label = run.label(op->label);
+  const operation* parent = before.find(op->parent);
+  if (parent != nullptr && run.label(parent->label) == trace::labels::as_result)
+    return true;  // which hides how
   if (label == trace::labels::task || ended.result == outcome::cancelled || !op->children.empty()) {
     return false;
   }
@@ -59,7 +62,10 @@ bool is_notable(const recording& run, const state& before, const event& step) {
       },
       [&](const trace::operation_woken& e) {
         const operation* op = before.find(e.operation);
-        notable = op != nullptr && op->armed != trace::source::child;
+        const task* owner = op != nullptr ? before.find(op->owner) : nullptr;
+        // Within one scheduler the step follows at once, and is told instead.
+        notable =
+            owner != nullptr && owner->scheduler != before.threads[before.acting_thread].scheduler;
       },
       [&](const trace::operation_cancelling& e) {
         const operation* op = before.find(e.operation);

@@ -16,6 +16,15 @@ std::string sentence_for(const recording& run, const state& before, const event&
 #define ORRERY_TELL(code, title, summary, fields) \
   , [&](const trace::title& e) { sentence = voice.tell(e); }
   handle(step ORRERY_EVENTS(ORRERY_TELL, ORRERY_NO_SENTENCE, ORRERY_NO_FIELD));
+
+  // On the real clock, a long turn is worth a word: nothing else could run meanwhile.
+  constexpr std::chrono::milliseconds long_turn(20);
+  const task* running = before.acting_task();
+  if (running != nullptr && !run.info().simulated &&
+      before.time - run.time_at(before.step) >= long_turn) {
+    sentence += fmt::format(" It has held the thread for {} without a wait.",
+                            format_duration(before.time - run.time_at(running->since)));
+  }
   return sentence;
 }
 
@@ -62,7 +71,11 @@ std::string narrator::what(operation_id id) const {
   const operation* op = now_.find(id);
   if (op == nullptr) return "an operation";
   if (run_.label(op->label) == trace::labels::task) return who(op->task);
-  const std::string name = short_name_of(run_, now_, *op);
+  std::string name = short_name_of(run_, now_, *op);
+  if (run_.label(op->label) == trace::labels::future) {
+    name = "wait for " + who(op->task);
+    if (op->set == object_id::none) return "the " + name;
+  }
   if (op->set != object_id::none) return fmt::format("the {} in slot {}", name, op->slot);
   return fmt::format("the {} of {}", name, who(op->owner));
 }

@@ -29,7 +29,9 @@ std::string list_of_slots(std::uint64_t mask) {
 }  // namespace
 
 std::string narrator::tell(const trace::operation_started& e) const {
-  const std::string started = with_article(run_.label(e.label));
+  const std::string started = run_.label(e.label) == labels::future
+                                  ? "a wait for " + who(e.task)
+                                  : with_article(run_.label(e.label));
   const std::string target = e.object != object_id::none ? " on " + what(e.object) : "";
   const std::string slot =
       e.set != object_id::none ? fmt::format(" in slot {} of {}", e.slot, what(e.set)) : "";
@@ -65,14 +67,17 @@ std::string narrator::tell(const trace::operation_woken& e) const {
 std::string narrator::stop_phrase(const trace::operation_cancelling& e) const {
   const std::string target = what(e.operation);
   const std::string owner = actor_or_owner(e.operation);
+  const operation* op = now_.find(e.operation);
+  const bool is_plain = op != nullptr && op->task == task_id::none;
+  const std::string part = is_plain ? "its " + short_name_of(run_, now_, *op) : target;
   switch (e.why) {
     case stop_reason::asked: return fmt::format("{} cancels {}", actor(), target);
     case stop_reason::failure:
-      return fmt::format("A branch has failed, so the when_all of {} cancels {}", owner, target);
+      return fmt::format("A branch has failed, so the when_all of {} cancels {}", owner, part);
     case stop_reason::timeout:
-      return fmt::format("Time is up, so the with_timeout of {} cancels {}", owner, target);
+      return fmt::format("Time is up, so the with_timeout of {} cancels {}", owner, part);
     case stop_reason::lost_race:
-      return fmt::format("The race of {} has a winner, so it cancels {}", owner, target);
+      return fmt::format("The race of {} has a winner, so it cancels {}", owner, part);
     case stop_reason::stop_token:
       return fmt::format("A stop token has fired, and cancels {}", target);
     case stop_reason::abandoned:
@@ -104,7 +109,8 @@ std::string narrator::how_it_ends(const operation& op, const trace::operation_en
   if (op.cancelling != stop_reason::none && op.children.empty() && label != labels::scope) {
     return "has its result, which beats the cancellation";
   }
-  return "ends";
+  const task* waker = now_.acting_task();
+  return waker != nullptr && waker->id != op.owner ? "is completed by " + who(waker->id) : "ends";
 }
 
 std::string narrator::tell(const trace::operation_ended& e) const {
@@ -146,6 +152,8 @@ std::string narrator::tell(const trace::gate_wired& e) const {
 }
 
 std::string narrator::tell(const trace::batch_reported& e) const {
+  if (e.slots == 0)
+    return fmt::format("{} has nothing new to collect from {}.", actor(), what(e.set));
   return fmt::format("{} gets its batch from {}: {}.", actor(), what(e.set),
                      list_of_slots(e.slots));
 }

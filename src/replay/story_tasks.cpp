@@ -8,8 +8,14 @@ namespace orrery::replay {
 std::string narrator::tell(const trace::task_created& e) const {
   task made;
   made.function = e.function;
-  return fmt::format("{} calls {}, which makes task #{}. None of its body has run.",
-                     innermost_frame(), name_of(run_, made), static_cast<std::uint64_t>(e.task));
+  const std::string caller = innermost_frame();
+  const std::string callee = name_of(run_, made);
+  const auto number = static_cast<std::uint64_t>(e.task);
+  // run() wraps an operation in a task, which is named after the function that called run().
+  if (now_.acting_task() == nullptr && callee == "main")
+    return fmt::format("run() makes task #{} for main.", number);
+  return fmt::format("{} calls {}, which makes task #{}. None of its body has run.", caller, callee,
+                     number);
 }
 
 std::string narrator::tell(const trace::task_named& e) const {
@@ -23,7 +29,8 @@ std::string narrator::tell(const trace::task_dropped& e) const {
 }
 
 std::string narrator::tell(const trace::task_sent& e) const {
-  return fmt::format("{} hands {} to {}{}.", actor(), who(e.task), what(e.scheduler), at(e.site));
+  return fmt::format("{} hands the task {} to {}{}.", actor(), who(e.task), what(e.scheduler),
+                     at(e.site));
 }
 
 std::string narrator::tell(const trace::task_started& e) const {
@@ -58,8 +65,12 @@ std::string narrator::tell(const trace::task_resumed& e) const {
 
 std::string narrator::tell(const trace::child_awaited& e) const {
   const task* child = now_.find(e.child);
-  return fmt::format("{} awaits {}{}, which runs at once.", innermost_frame(),
-                     child != nullptr ? name_of(run_, *child) : "a child", at(e.site));
+  const bool was_made_earlier = child != nullptr && run_.is_notable(child->since);
+  return fmt::format(
+      "{} awaits {}{}, which runs at once.", innermost_frame(),
+      child != nullptr ? (was_made_earlier ? title_of(run_, now_, e.child) : name_of(run_, *child))
+                       : "a child",
+      at(e.site));
 }
 
 std::string narrator::tell(const trace::child_ended& e) const {
@@ -88,7 +99,9 @@ std::string narrator::tell(const trace::task_yielded& e) const {
 std::string narrator::tell(const trace::task_waits& e) const {
   const operation* awaited = now_.find(e.operation);
   if (awaited == nullptr) return actor() + " waits.";
-  return fmt::format("{} pauses{} to wait for {}.", actor(), at(awaited->site),
+  const std::string frame = innermost_frame();
+  return fmt::format("{} pauses{}{} to wait for {}.", actor(),
+                     frame != actor() ? " in " + frame : "", at(awaited->site),
                      description_of(run_, now_, *awaited));
 }
 

@@ -19,12 +19,19 @@ class [[nodiscard("as_result does nothing until you co_await it")]] caught_opera
 
   explicit caught_operation(Op inner) : inner_(std::move(inner)) {}
 
-  [[nodiscard]] const char* label() const noexcept override { return "as_result"; }
+  [[nodiscard]] const char* label() const noexcept override { return trace::labels::as_result; }
   operation_base* branch(std::size_t index) noexcept override {
     return index == 0 ? &inner_ : nullptr;
   }
   value_type take_value() { return collect_result(inner_); }
   void take_ownership() { inner_.take_ownership(); }
+
+  template <class Target>
+    requires requires(Op& inner, Target& target) { inner.hand_back(target); }
+  void hand_back(Target& target) {
+    inner_.check_target(target);
+    inner_.hand_back(target);
+  }
 
  private:
   void operation_ended(operation_base& /*ended*/) noexcept override { publish_success(); }

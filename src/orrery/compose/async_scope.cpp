@@ -33,9 +33,9 @@ class async_scope::group final : public detail::task_group, public detail::job {
     {
       const auto lock = scope_->access();
       if (std::exchange(is_active, true)) --scope_->associations_;
-      if (scope_->is_stopping_ && empty()) run_job();
       scope_->associations_changed();
     }
+    if (scope_->is_stopping_) run_job();
     start(task);
   }
 
@@ -109,7 +109,7 @@ bool async_scope::launch(detail::spawned_task& task, bool /*has_future*/) noexce
   // The common case takes no lock: our own tasks are running here, so the scope can't be joined.
   detail::scheduler_core& where = task.scheduler();
   group* local = where.is_current() ? find_group(where) : nullptr;
-  if (local == nullptr || local->empty() || is_closed_ || where.has_shut_down())
+  if (local == nullptr || local->empty() || is_closed_ || is_stopping_ || where.has_shut_down())
     return admit(task, false);
   task.group = local;
   local->start(task);

@@ -131,9 +131,10 @@ class async_scope final : public detail::spawner_anywhere<async_scope>,
   detail::scheduler_core* home_ = nullptr;
   std::atomic<group*> groups_{nullptr};  // only ever added to, so it is read without the lock
   std::atomic<bool> is_closed_{false};
+  std::atomic<bool> is_stopping_{false};
   shared_wait_queue joiners_{guard()};
   std::size_t associations_ = 0;
-  bool is_stopping_ = false;
+
   bool is_used_ = false;
   bool is_joined_ = false;
 };

@@ -1,6 +1,7 @@
 #include "orrery/compose/borrow_check.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <functional>
@@ -16,6 +17,22 @@ namespace {
 // Keeps a spawn's cost fixed, however deep the awaits above it go.
 constexpr int most_frames_searched = 64;
 
+// The lowest address that a borrowed local is looked for at.
+const void* end_of_stack() noexcept {
+  static constinit thread_local const char* end = nullptr;
+  if (end != nullptr) return end;
+  const auto* here = static_cast<const char*>(__builtin_frame_address(0));
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) return here;
+  ::pthread_attr_getstack(&attributes, &lowest, &size);
+  ::pthread_attr_destroy(&attributes);
+  // A stack with no limit is said to reach down to the heap, which then grows into that range.
+  constexpr std::size_t deepest = std::size_t{64} << 20U;
+  return end = static_cast<const char*>(lowest) + (size - std::min(size, deepest));
+}
+
 class borrower {
  public:
   borrower(spawned_task& task, std::span<const void* const> captured) noexcept
@@ -29,9 +46,9 @@ class borrower {
     return any([&lender](const void* address) { return lender.holds(address); });
   }
 
-  // Not inlined, so that its own frame lies below those of all its callers.
-  [[nodiscard, gnu::noinline]] bool borrows_from_stack() const noexcept {
-    const void* const low = __builtin_frame_address(0);
+  // Below the spawner too: that is where the locals were of a function that has returned the task.
+  [[nodiscard]] bool borrows_from_stack() const noexcept {
+    const void* const low = end_of_stack();
     const void* const high = this_thread.scheduler->stack_mark();
     return any([low, high](const void* address) {
       const void* real = real_stack_address(address);

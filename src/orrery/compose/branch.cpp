@@ -12,11 +12,13 @@ trace::task_id task_operation_base::task_for_trace() noexcept {
   return task_.state() == task_state::created ? root_->id() : task_.id();
 }
 
-void task_operation_base::branch_task::finished() noexcept {
-  if (ending_->result() == outcome::cancelled) {
+void task_operation_base::branch_task::end(const detail::ending& how) noexcept {
+  const detail::ending& kept = runner_->keep_result(how);
+  leave(kept.result());
+  if (kept.result() == outcome::cancelled) {
     runner_->give_way();
   } else {
-    runner_->publish(*ending_);
+    runner_->publish(kept);
   }
 }
 

@@ -36,15 +36,11 @@ class task_operation_base : public operation_base {
         : task_record(task_role::branch), runner_(&runner) {}
 
    private:
-    void finishing(const detail::ending& how) noexcept override {
-      ending_ = &runner_->keep_result(how);
-    }
-    void finished() noexcept override;
+    void end(const detail::ending& how) noexcept override;
     task_record* parent() noexcept override { return runner_->owner().owning_task(); }
     task_origin origin() noexcept override { return {.operation = runner_->id()}; }
 
     task_operation_base* runner_;
-    const detail::ending* ending_ = nullptr;
   };
 
   void drive(wake why) final;

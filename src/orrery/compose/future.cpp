@@ -61,16 +61,14 @@ void future_state::settle(const ending& ended) noexcept {
   }
 }
 
-void future_state::finished() noexcept {
-  leave_group([this] {
-    std::unique_lock lock(mutex_);
-    has_ended_ = true;
-    if (stop_is_sent_) scheduler().withdraw(*this);
-    waiters_.wake_all();
-    if (interest_ > 0) return;
-    lock.unlock();
-    dispose();
-  });
+void future_state::announce_end() noexcept {
+  std::unique_lock lock(mutex_);
+  has_ended_ = true;
+  if (stop_is_sent_) scheduler().withdraw(*this);
+  waiters_.wake_all();
+  if (interest_ > 0) return;
+  lock.unlock();
+  dispose();
 }
 
 // An exception that nobody took is not lost: it goes to the scope, or at least into the trace.

@@ -31,17 +31,17 @@ class future_state : public spawned_task, private job {
   void mark_taken() noexcept { is_taken_ = true; }
 
  protected:
-  future_state() noexcept : spawned_task(task_role::child) {}
+  future_state() = default;
   ~future_state() = default;
 
   // Sees to it that an exception has somewhere to go.
   void settle(const ending& ended) noexcept;
+  void announce_end() noexcept;  // may free the record
   [[nodiscard]] virtual bool has_value() const noexcept = 0;
 
  private:
   friend class future_operation;
 
-  void finished() noexcept final;
   void run_job() noexcept final;
   void dispose() noexcept;
 

@@ -50,6 +50,8 @@ class race_logic : public fork {
     return index;
   }
 
+  virtual void has_winner() noexcept {}
+
  private:
   [[nodiscard]] stop_reason verdict_on(const operation_base& /*ended*/) const noexcept final {
     return stop_reason::lost_race;
@@ -58,6 +60,7 @@ class race_logic : public fork {
   void conclude() noexcept final {
     for (std::size_t index = 0; operation_base* next = branch(index); ++index) {
       if (next->ending().succeeded()) {
+        has_winner();
         publish_success();
         return;
       }

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "orrery/compose/borrow_check.hpp"
 #include "orrery/trace/record.hpp"
 #include "orrery/trace/source_names.hpp"
 
 namespace orrery {
 
 scope::scope(detail::scope_operation& opener, std::string_view name, std::source_location site)
-    : traced_object(detail::object_kind::scope, name, site),
+    : task_group(opener.owner().owning_task()),
+      traced_object(detail::object_kind::scope, name, site),
       opener_(&opener),
       scheduler_(&opener.scheduler()) {}
 
@@ -22,10 +22,6 @@ void scope::stop_all(stop_reason why, std::source_location site) noexcept {
   const bool is_news = !is_stopping();
   if (is_news) trace_stopping(why, site);
   if (is_news || detail::pierces_shields(why)) stop(detail::passed_down(why));
-}
-
-void scope::check(detail::spawned_task& task, std::span<const void* const> captured) {
-  refuse_short_lived_borrows(task, captured, *this);
 }
 
 bool scope::launch(detail::spawned_task& task, bool has_future) noexcept {
@@ -68,10 +64,6 @@ void scope::emptied() noexcept {
   opener_->joined();
 }
 
-detail::task_record* scope::waiting_task() noexcept {
-  return opener_->owner().owning_task();
-}
-
 detail::object_figures scope::figures() noexcept {
   return {.holder = waiting_task()->id(), .stopping = is_stopping()};
 }
@@ -112,10 +104,12 @@ void scope_operation::on_cancel(stop_reason why) noexcept {
   scope_->stop_all(passed_down(why), {});
 }
 
-void scope_operation::body_task::finishing(const detail::ending& how) noexcept {
+void scope_operation::body_task::end(const detail::ending& how) noexcept {
   const detail::ending& kept = opener_->keep_result(how);
   opener_->body_succeeded_ = kept.succeeded();
   report(kept);
+  leave(kept.result());
+  leave_group([] {});
 }
 
 void scope_operation::joined() noexcept {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "orrery/compose/borrow_check.hpp"
 #include "orrery/compose/spawner.hpp"
 #include "orrery/core/pinned.hpp"
 
@@ -51,7 +52,10 @@ class scope final : public detail::spawner<scope>,
     check_scheduler("spawn", site);
     return *scheduler_;
   }
-  void check(detail::spawned_task& task, std::span<const void* const> captured);
+  void check(detail::spawned_task& task, std::span<const void* const> captured) {
+    if (!task.root_frame().borrows().empty() || !captured.empty())
+      refuse_short_lived_borrows(task, captured, *this);
+  }
   bool launch(detail::spawned_task& task, bool has_future) noexcept;
 
   void check_scheduler(const char* action, std::source_location site) const {
@@ -67,7 +71,7 @@ class scope final : public detail::spawner<scope>,
   void emptied() noexcept override;
   std::shared_ptr<task_group*> heir() override;
   traced_object& as_object() noexcept override { return *this; }
-  detail::task_record* waiting_task() noexcept override;
+
   detail::object_figures figures() noexcept override;
   [[nodiscard]] detail::scheduler_core* home() const noexcept override { return scheduler_; }
 
@@ -108,10 +112,7 @@ class scope_operation : public operation_base {
         : spawned_task(task_role::body), opener_(&opener) {}
 
    private:
-    void finishing(const detail::ending& how) noexcept override;
-    void finished() noexcept override {
-      leave_group([] {});
-    }
+    void end(const detail::ending& how) noexcept override;
     void destroy() noexcept override {}  // it is part of the operation
 
     scope_operation* opener_;

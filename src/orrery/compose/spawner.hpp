@@ -69,30 +69,26 @@ class spawned final : public Base {
     }
   }
 
-  void finishing(const ending& how) noexcept override {
-    if constexpr (std::is_base_of_v<future_state, Base>) {
+  void end(const ending& how) noexcept override {
+    constexpr bool has_future = std::is_base_of_v<future_state, Base>;
+    const outcome result = how.result();
+    if constexpr (has_future) {
       this->settle(how);
       this->result_.emplace(take_result(work_->task, how));
     } else {
       this->report(how);
     }
     work_.reset();
+    this->leave(result);
+    if constexpr (has_future) {
+      this->leave_group([this] { this->announce_end(); });
+    } else {
+      this->leave_group([this] { destroy(); });
+    }
   }
 
   std::pmr::memory_resource* allocator_;
   std::optional<Work> work_;
-};
-
-// A spawned task with no future.
-class plain_task : public spawned_task {
- protected:
-  plain_task() noexcept : spawned_task(task_role::child) {}
-  ~plain_task() = default;
-
- private:
-  void finished() noexcept final {
-    leave_group([this] { destroy(); });
-  }
 };
 
 // Fills the places of arguments that a call leaves out.
@@ -177,7 +173,7 @@ class spawner {
     static_assert(WithFuture || std::is_void_v<value>,
                   "this task returns a value, which spawn would drop: use spawn_future");
     using record =
-        spawned<std::conditional_t<WithFuture, future_state_of<value>, plain_task>, Work>;
+        spawned<std::conditional_t<WithFuture, future_state_of<value>, spawned_task>, Work>;
 
     Scope& scope = static_cast<Scope&>(*this);
     scheduler_core& where =

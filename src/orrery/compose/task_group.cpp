@@ -22,12 +22,6 @@ void spawned_task::report_trouble(const ending& how) noexcept {
   }
 }
 
-void task_group::start(spawned_task& task, bool at_once) noexcept {
-  tasks_.push_back(task);
-  task.start(at_once);
-  if (is_stopping()) task.request_stop(stop_reason::inherited);
-}
-
 void task_group::stop(stop_reason why) noexcept {
   if (stopping_ == why) return;
   stopping_ = why;

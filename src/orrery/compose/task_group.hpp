@@ -33,7 +33,7 @@ class spawned_task : public task_record, public list_link<task_group> {
   virtual void destroy() noexcept = 0;
 
  protected:
-  explicit spawned_task(task_role role) noexcept : task_record(role) {}
+  explicit spawned_task(task_role role = task_role::child) noexcept : task_record(role) {}
   ~spawned_task() = default;
 
   task_record* parent() noexcept final;
@@ -45,7 +45,7 @@ class spawned_task : public task_record, public list_link<task_group> {
   }
   void report_trouble(const ending& how) noexcept;
 
-  // The last thing that finished() does. `release` may free the record, and must come first: once
+  // The last thing that end() does. `release` may free the record, and must come first: once
   // the scope has heard, its join may return and the allocator may go.
   template <class Release>
   void leave_group(Release release) noexcept;
@@ -54,7 +54,11 @@ class spawned_task : public task_record, public list_link<task_group> {
 class task_group {
  public:
   // On the group's scheduler: puts the task in the group, and makes it ready.
-  void start(spawned_task& task, bool at_once = false) noexcept;
+  void start(spawned_task& task, bool at_once = false) noexcept {
+    tasks_.push_back(task);
+    task.start(at_once);
+    if (is_stopping()) task.request_stop(stop_reason::inherited);
+  }
 
   // Tells every task to stop, in the order they were spawned, and any that come later.
   void stop(stop_reason why) noexcept;
@@ -74,7 +78,9 @@ class task_group {
   virtual void task_never_came() noexcept {}
 
   [[nodiscard]] virtual traced_object& as_object() noexcept = 0;
-  [[nodiscard]] virtual task_record* waiting_task() noexcept { return nullptr; }
+
+  // The task that awaits the with_scope. An async_scope has none.
+  [[nodiscard]] task_record* waiting_task() const noexcept { return waiting_task_; }
 
   // Where a future that is dropped can still bring its task's exception, for as long as the pointer
   // inside is not null. Empty if this kind of scope takes none.
@@ -82,11 +88,12 @@ class task_group {
   virtual void inherit_failure(trace::task_id /*from*/, const ending& /*how*/) noexcept {}
 
  protected:
-  task_group() = default;
+  explicit task_group(task_record* waiting = nullptr) noexcept : waiting_task_(waiting) {}
   ~task_group() = default;
 
  private:
   list<spawned_task, task_group> tasks_;
+  task_record* waiting_task_;
   stop_reason stopping_ = stop_reason::none;
 };
 

@@ -69,10 +69,7 @@ class [[nodiscard("when_any does nothing until you co_await it")]] any_of final
     return index < waits_.size() && waits_[index] ? &*waits_[index] : nullptr;
   }
 
-  value_type take_value() {
-    std::apply([](auto&... each) { (each.state().let_run_on(), ...); }, futures_);
-    return value_type(winner(), std::move(futures_));
-  }
+  value_type take_value() { return value_type(winner(), std::move(futures_)); }
 
  private:
   void drive(wake why) override {
@@ -83,6 +80,10 @@ class [[nodiscard("when_any does nothing until you co_await it")]] any_of final
        ...);
     }(std::index_sequence_for<T...>{});
     race_logic::drive(why);
+  }
+
+  void has_winner() noexcept override {
+    std::apply([](auto&... each) { (each.state().let_run_on(), ...); }, futures_);
   }
 
   Spawner scope_;

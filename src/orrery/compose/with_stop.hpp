@@ -12,7 +12,7 @@ namespace detail {
 
 class stop_token_logic : public wrapper_base {
  public:
-  [[nodiscard]] const char* label() const noexcept final { return "with_stop"; }
+  [[nodiscard]] const char* label() const noexcept final { return trace::labels::with_stop; }
 
  protected:
   explicit stop_token_logic(std::stop_token token) noexcept : token_(std::move(token)) {}

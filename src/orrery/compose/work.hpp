@@ -27,12 +27,37 @@ concept makes_a_task =
     (std::is_invocable_v<Function&, Args...> && a_task<std::invoke_result_t<Function&, Args...>>) ||
     (std::is_invocable_v<Function&, Args&...> && a_task<std::invoke_result_t<Function&, Args&...>>);
 
+// How an argument is stored. One that has to be converted for a reference parameter, as "text" has
+// for a const std::string&, is stored converted: made during the call, it would die with the call.
+template <class Parameter, class Arg>
+using stored_for = std::conditional_t<
+    std::is_reference_v<Parameter> && std::is_same_v<std::unwrap_reference_t<Arg>, Arg> &&
+        !std::is_convertible_v<Arg*, std::add_pointer_t<const std::remove_reference_t<Parameter>>>,
+    std::remove_cvref_t<Parameter>, Arg>;
+
+template <class... Args, class Result, class... Parameters>
+  requires(sizeof...(Args) == sizeof...(Parameters))
+std::tuple<stored_for<Parameters, Args>...> storage_for(
+    const std::function<Result(Parameters...)>&);
+
+// A generic or overloaded function has no one list of parameters to go by.
+template <class Function, class... Args>
+struct argument_storage {
+  using type = std::tuple<Args...>;
+};
+
+template <class Function, class... Args>
+  requires requires(Function function) { storage_for<Args...>(std::function(function)); }
+struct argument_storage<Function, Args...> {
+  using type = decltype(storage_for<Args...>(std::function(std::declval<Function&>())));
+};
+
 // The function and its arguments are kept here for as long as the task lives. A coroutine's frame
 // holds only a pointer to its lambda, so without this the captures would die at the first wait.
 template <class Function, class... Args>
 class work {
   Function function_;
-  std::tuple<Args...> arguments_;
+  typename argument_storage<Function, Args...>::type arguments_;
 
  public:
   using task_type = decltype(call_with_stored(std::declval<Function&>(), std::declval<Args&>()...));
@@ -42,7 +67,7 @@ class work {
   work(std::source_location /*site*/, GivenFunction&& function, Given&&... given)
       : function_(std::forward<GivenFunction>(function)),
         arguments_(std::forward<Given>(given)...),
-        task(std::apply([this](Args&... args) { return call_with_stored(function_, args...); },
+        task(std::apply([this](auto&... args) { return call_with_stored(function_, args...); },
                         arguments_)) {}
 
   // A lambda's `[&]` captures are addresses. They can be read off where it has no padding bytes,
@@ -76,7 +101,10 @@ class work<Work> {
  private:
   static orrery::task<value_type> as_named_task(Work given, std::source_location site) {
     const char* name = "awaiting";
-    if constexpr (an_operation<Work>) name = given.label();
+    if constexpr (an_operation<Work>) {
+      name = given.label();
+      given.take_ownership();
+    }
     return as_task(std::move(given), {site, name});
   }
 };

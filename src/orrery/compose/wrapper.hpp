@@ -27,7 +27,7 @@ class wrapper_base : public branching {
 
 // The typed shell over a `Logic`, which derives from wrapper_base.
 template <class Logic, class Op>
-class [[nodiscard("this does nothing until you co_await it")]] wrapper : public Logic {
+class [[nodiscard("this does nothing until you co_await it")]] wrapper final : public Logic {
  public:
   using value_type = value_of<Op>;
   static constexpr bool fits_in_a_slot = Op::fits_in_a_slot;

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "orrery/core/operation.hpp"
+#include "orrery/core/scheduler_core.hpp"
 #include "orrery/core/task.hpp"
-#include "orrery/core/task_record.hpp"
 
 namespace orrery {
 
@@ -29,15 +29,17 @@ template <class T>
 class child_awaiter {
  public:
   child_awaiter(task<T>&& child, std::source_location site) : child_(std::move(child)) {
-    this_thread.task->push_frame(task_access::frame(child_, site), site);
+    task_access::frame(child_, site).set_awaited_at(site);
   }
 
   // Suspending returns to the loop in task_record::resume(), which finds the child on top.
   static bool await_ready() noexcept { return false; }
-  static void await_suspend(std::coroutine_handle<> /*parent*/) noexcept {}
+  void await_suspend(std::coroutine_handle<> /*parent*/) const noexcept {
+    this_thread.task->push_frame(task_access::known_frame(child_));
+  }
 
   T await_resume() {
-    frame_of<T>& ended = task_access::frame(child_);
+    frame_of<T>& ended = task_access::known_frame(child_);
     if (!ended.ending().succeeded()) [[unlikely]]
       ended.rethrow();
     return static_cast<T>(ended.take_value());
@@ -57,7 +59,7 @@ class operation_awaiter {
   operation_awaiter(Op&& awaited, std::source_location site) noexcept
       : awaited_(std::forward<Op>(awaited)), site_(site) {}
 
-  bool await_ready() { return this_thread.task->await(awaited_, site_); }
+  [[gnu::always_inline]] bool await_ready() { return this_thread.task->await(awaited_, site_); }
   static void await_suspend(std::coroutine_handle<> /*waiter*/) noexcept {}
   value_of<Op> await_resume() { return collect(awaited_, site_); }
 
@@ -72,7 +74,9 @@ class yield_awaiter {
 
   static bool await_ready() noexcept { return false; }
   void await_suspend(std::coroutine_handle<> /*yielder*/) const noexcept {
-    this_thread.task->yield(site_, false);
+    task_record& yielder = *this_thread.task;
+    this_thread.scheduler->ready().push_back(yielder);
+    yielder.yielded(site_, false);
   }
   void await_resume() const {
     if (this_thread.task->stop_requested()) [[unlikely]]

@@ -45,6 +45,7 @@ class frame {
   // The name the program gave, or else that of the function.
   [[nodiscard]] std::string name() const;
   void set_name(std::string_view name);
+  void set_awaited_at(std::source_location site) noexcept { awaited_at_ = site; }
 
   // Introduces the frame to the trace, if it was made before recording began.
   trace::task_id id() noexcept;

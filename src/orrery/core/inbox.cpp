@@ -62,11 +62,12 @@ void inbox::take_jobs(list<job>& into) noexcept {
   into.splice(mail_.jobs);
 }
 
-void inbox::withdraw(job& work) noexcept {
+bool inbox::withdraw(job& work) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (!work.is_linked()) return;
+  if (!work.is_linked()) return false;
   if (trace::is_on()) trace::note_handover();
   work.unlink();
+  return true;
 }
 
 bool inbox::expects_mail(bool keepers_count) noexcept {

@@ -37,8 +37,8 @@ class inbox {
   void take(mail& into) noexcept;
   void take_jobs(list<job>& into) noexcept;
 
-  // Takes a job back, from here or from the scheduler's own list, if it is on either.
-  void withdraw(job& work) noexcept;
+  // Takes a job back, from here or from the scheduler's own list, and says if it was on either.
+  bool withdraw(job& work) noexcept;
 
   // Whether there is mail, or else a keep_alive that may bring some. One look sees both, so a
   // thread that posts and then drops its keep_alive is never missed.

@@ -15,35 +15,40 @@ namespace orrery {
 
 // Steps
 
-void operation_base::after_open_step() noexcept {
-  if (source_ == source::none && timer_position_ == no_timer && !waits_for_parts_) [[unlikely]] {
+// The step left it open, and either with nothing armed or with a cancellation to answer.
+void operation_base::review_open_step() noexcept {
+  if (!is_armed()) {
     fail(std::make_exception_ptr(
         usage_error(fmt::format("the {} at {} took a step that neither ended it nor armed a "
                                 "source, so it would wait for ever.\n"
                                 "  Every path through drive() must call succeed, fail, arm or "
                                 "continue_after. See lesson 15.",
                                 label(), trace::place_of(site_)))));
-  } else if (cancelling_ != stop_reason::none && !is_due_) {
-    ask_to_give_way();
+  } else if (!is_due_) {
+    on_cancel(cancelling_);
   }
 }
 
+void operation_base::announce() noexcept {
+  if (conclude_step()) owner_->operation_ended(*this);
+}
+
 void operation_base::take_step(wake why) noexcept {
-  disarm();
-  step(why);
+  if (has_source()) disarm();
+  if (step(*this, why)) owner_->operation_ended(*this);
 }
 
 void operation_base::run_job() noexcept {
-  // The scheduler has taken it off every list, so there is no queue left to leave.
+  // Its source has let go of it, and so has the scheduler's list of jobs.
   const wake why = cause();
-  is_due_ = false;
-  if (source_ != source::readiness) source_ = source::none;
+  leave_source();
   take_step(why);
 }
 
 void operation_base::deadline_passed() noexcept {
   // A source that fired first has had its effect, and the step must hear of that.
-  const bool was_served = is_due_ || (source_ == source::shared_queue && !leave_shared_queue());
+  const bool was_served = is_due_ || (source_ == source::shared_queue && !leave_shared_queue()) ||
+                          (source_ == source::outside && scheduler_->withdraw(*this));
   take_step(was_served ? cause() : wake::deadline);
 }
 
@@ -61,14 +66,14 @@ void operation_base::schedule_step() noexcept {
 
 // Cancellation
 
-void operation_base::start_cancelled(stop_reason why) noexcept {
+bool operation_base::survives_cancelled_start(stop_reason why) noexcept {
   cancelling_ = why;
   if (!starts_when_cancelled()) {
-    give_way();
-    return;
+    ending_.cancel(why);
+    return false;
   }
   if (trace::is_on()) trace_cancelling(why, {});
-  step(wake::start);
+  return true;
 }
 
 void operation_base::request_cancel(stop_reason why, std::source_location site) noexcept {
@@ -77,16 +82,13 @@ void operation_base::request_cancel(stop_reason why, std::source_location site) 
   cancelling_ = why;
   if (trace::is_on()) trace_cancelling(why, site);
   if (is_stepping_) return;  // the step in hand will see the request when it is over
-  if (!is_due_) ask_to_give_way();
+  if (!is_due_) {
+    is_stepping_ = true;
+    on_cancel(why);
+    announce();
+  }
   // A step that is due may have a result to deliver, and a result beats a cancellation.
   while (is_active() && is_due_) take_step(cause());
-}
-
-void operation_base::ask_to_give_way() noexcept {
-  is_stepping_ = true;
-  on_cancel(cancelling_);
-  is_stepping_ = false;
-  if (has_ended()) announce();
 }
 
 void operation_base::on_cancel(stop_reason /*why*/) noexcept {
@@ -110,6 +112,10 @@ void operation_base::fail(std::error_code error) noexcept {
 void operation_base::fail(std::exception_ptr exception) noexcept {
   ending_.fail(std::move(exception));
   published();
+}
+
+void operation_base::fail_with_current_exception() noexcept {
+  ending_.fail(std::current_exception());
 }
 
 void operation_base::give_way() noexcept {
@@ -166,13 +172,6 @@ void operation_base::arm_for_child() noexcept {
   armed(source::child);
 }
 
-void operation_base::armed(source kind) noexcept {
-  if (source_ != source::none) [[unlikely]]
-    refuse_misuse("armed for two sources at once, and only a deadline can stand beside another");
-  source_ = kind;
-  if (trace::is_on()) trace_source();
-}
-
 void operation_base::wake_from_outside() noexcept {
   if (trace::is_on()) {
     trace::note_handover();
@@ -189,7 +188,7 @@ bool operation_base::leave_shared_queue() noexcept {
     if (is_in_shared_queue_) {
       is_in_shared_queue_ = false;
       unlink();
-      source_ = source::none;
+      leave_source();
       return true;
     }
   }
@@ -206,8 +205,12 @@ void operation_base::disarm() noexcept {
   } else if (is_linked()) {
     unlink();  // from a wait queue, or from the scheduler's jobs
   }
-  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(descriptor_);
   if (timer_position_ != no_timer) scheduler_->timers().remove(*this);
+  leave_source();
+}
+
+void operation_base::leave_source() noexcept {
+  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(descriptor_);
   if (keeps_scheduler_waiting_) scheduler_->stop_expecting_outside(holds_clock_);
   source_ = source::none;
   is_due_ = keeps_scheduler_waiting_ = holds_clock_ = false;

@@ -90,19 +90,28 @@ class operation_base : private detail::job {
 
   // The rest of the public part is for the operation's owner, and for the trace.
 
-  // With a `stop` other than none, it is cancelled before its first step.
+  // Takes the first step, and tells the owner if that ended it. With a `stop` other than none, it
+  // is cancelled before that step.
   void start(detail::operation_owner& owner, std::source_location site, stop_reason stop) {
-    if (is_started()) [[unlikely]]
-      refuse_second_start(site);
-    owner_ = &owner;
-    scheduler_ = detail::this_thread.scheduler;
-    site_ = site;
-    if (trace::is_on()) trace_start();
-    if (stop != stop_reason::none) [[unlikely]] {
-      start_cancelled(stop);
-    } else {
-      step(wake::start);
-    }
+    if (first_step(*this, owner, site, stop)) owner.operation_ended(*this);
+  }
+
+  // The same, but returns whether it ended instead of telling the owner. Given the provider's own
+  // type, the compiler sees through the call to drive(), and a ready operation costs next to
+  // nothing.
+  template <class Op>
+  [[gnu::always_inline]] static bool first_step(Op& provider, detail::operation_owner& owner,
+                                                std::source_location site, stop_reason stop) {
+    operation_base& self = provider;
+    if (self.is_started()) [[unlikely]]
+      self.refuse_second_start(site);
+    self.owner_ = &owner;
+    self.scheduler_ = detail::this_thread.scheduler;
+    self.site_ = site;
+    if (trace::is_on()) self.trace_start(stop);
+    if (stop != stop_reason::none && !self.survives_cancelled_start(stop)) [[unlikely]]
+      return self.conclude_step();
+    return step(provider, wake::start);
   }
 
   // Asks it to give way. It may end before this returns, later, or with a result after all.
@@ -190,44 +199,58 @@ class operation_base : private detail::job {
   enum class source : std::uint8_t { none, queue, shared_queue, readiness, outside, child };
   static constexpr std::uint32_t no_timer = UINT32_MAX;
 
-  void step(wake why) noexcept {
-    is_stepping_ = true;
+  // Each of these two returns whether the operation has ended.
+  template <class Op>
+  [[gnu::always_inline]] static bool step(Op& provider, wake why) noexcept {
+    operation_base& self = provider;
+    self.is_stepping_ = true;
     try {
-      drive(why);
+      static_cast<operation_base&>(provider).drive(why);
     } catch (...) {
-      fail(std::current_exception());
+      self.fail_with_current_exception();
     }
+    if (!self.has_ended() && (!self.is_armed() || self.cancelling_ != stop_reason::none))
+      self.review_open_step();
+    return self.conclude_step();
+  }
+  bool conclude_step() noexcept {
     is_stepping_ = false;
-    if (has_ended()) {
-      announce();
-    } else {
-      after_open_step();
-    }
+    if (!has_ended()) return false;
+    if (has_source()) disarm();
+    if (trace::is_on()) trace_end();
+    return true;
   }
 
   // The owner hears of the end only once the step is over, so it never finds a provider half-way.
   void published() noexcept {
     if (!is_stepping_) announce();
   }
-  void announce() noexcept {
-    if (source_ != source::none || timer_position_ != no_timer || keeps_scheduler_waiting_)
-      disarm();
-    if (trace::is_on()) trace_end();
-    owner_->operation_ended(*this);
-  }
+  void announce() noexcept;
 
-  void start_cancelled(stop_reason why) noexcept;
-  void after_open_step() noexcept;
-  void ask_to_give_way() noexcept;
+  [[nodiscard]] bool has_source() const noexcept {
+    return source_ != source::none || timer_position_ != no_timer;
+  }
+  [[nodiscard]] bool is_armed() const noexcept { return has_source() || waits_for_parts_; }
+
+  bool survives_cancelled_start(stop_reason why) noexcept;
+  void fail_with_current_exception() noexcept;
+  void review_open_step() noexcept;
   void run_job() noexcept final;
+
   void deadline_passed() noexcept;
   void take_step(wake why) noexcept;
-  void armed(source kind) noexcept;
+  void armed(source kind) noexcept {
+    if (source_ != source::none) [[unlikely]]
+      refuse_misuse("armed for two sources at once, and only a deadline can stand beside another");
+    source_ = kind;
+    if (trace::is_on()) trace_source();
+  }
   bool leave_shared_queue() noexcept;
+  void leave_source() noexcept;
   void disarm() noexcept;
   [[nodiscard]] wake cause() const noexcept;
 
-  void trace_start() noexcept;
+  void trace_start(stop_reason stop) noexcept;
   void trace_source() noexcept;
   void trace_deadline(time_point deadline) noexcept;
   void trace_cancelling(stop_reason why, std::source_location site) noexcept;
@@ -240,6 +263,7 @@ class operation_base : private detail::job {
   detail::scheduler_core* scheduler_ = nullptr;
   std::source_location site_;
   trace::identity<trace::operation_id> id_;
+  trace::object_id traced_object_{};  // kept, as the object may be destroyed once it has served us
   detail::ending ending_;
   union {
     shared_wait_queue* shared_queue_ = nullptr;  // while the source is a shared queue
@@ -248,13 +272,13 @@ class operation_base : private detail::job {
   std::uint32_t timer_position_ = no_timer;  // in the scheduler's timer queue
   source source_ = source::none;
   stop_reason cancelling_ = stop_reason::none;
-  bool is_in_shared_queue_ = false;  // guarded by that queue's lock, and so not among the bits
-  bool is_stepping_ : 1 = false;
-  bool is_due_ : 1 = false;  // its source has fired, and it is on the scheduler's list of jobs
-  bool waits_for_parts_ : 1 = false;
-  bool waits_to_write_ : 1 = false;
-  bool keeps_scheduler_waiting_ : 1 = false;
-  bool holds_clock_ : 1 = false;
+  bool is_in_shared_queue_ = false;  // guarded by that queue's lock
+  bool is_stepping_ = false;
+  bool is_due_ = false;  // its source has fired, and it is on the scheduler's list of jobs
+  bool waits_for_parts_ = false;
+  bool waits_to_write_ = false;
+  bool keeps_scheduler_waiting_ = false;
+  bool holds_clock_ = false;
 };
 
 // The base of a provider whose operation gives a T.

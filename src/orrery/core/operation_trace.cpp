@@ -14,10 +14,12 @@ trace::object_id id_of(detail::traced_object* object) {
 
 }  // namespace
 
-void operation_base::trace_start() noexcept {
+void operation_base::trace_start(stop_reason stop) noexcept {
+  // One that will never take a step must not touch its object, traced or not.
+  if (stop == stop_reason::none || starts_when_cancelled()) traced_object_ = id_of(object());
   const detail::placement place = owner_->place_for_trace();
   trace::record(trace::operation_started{id(), trace::label_of(label()), trace::site_of(site_),
-                                         place.parent, id_of(object()), task_for_trace(), place.set,
+                                         place.parent, traced_object_, task_for_trace(), place.set,
                                          place.slot});
 }
 
@@ -63,8 +65,11 @@ void operation_base::trace_dropped() noexcept {
 
 // The recursion is shallow: operations nest only as deep as one expression.
 void operation_base::snapshot(trace::task_id owner) noexcept {
+  const bool began_untraced = !id_.is_known();
+  if (began_untraced && is_active() && !is_due_ && source_ != source::shared_queue)
+    traced_object_ = id_of(object());
   trace::record(trace::snapshot_operation{id(), trace::label_of(label()), trace::site_of(site_),
-                                          owner, owner_->place_for_trace().parent, id_of(object()),
+                                          owner, owner_->place_for_trace().parent, traced_object_,
                                           task_for_trace(), ending_.result(), cancelling_});
   if (source_ != source::none) trace_source();
   if (timer_position_ != no_timer) trace_deadline(scheduler_->timers().deadline_of(*this));

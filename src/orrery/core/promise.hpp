@@ -111,7 +111,6 @@ task<value_of<Work>> as_task(Work work, on_behalf_of user) {
     task_access::frame(work, user.site);
     return work;
   } else {
-    if constexpr (an_operation<Work>) work.take_ownership();
     return await_on_behalf(user, std::move(work));
   }
 }

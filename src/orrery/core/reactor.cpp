@@ -21,6 +21,7 @@ namespace orrery::detail {
 class reactor::implementation {
  public:
   void wait_until(time_point deadline) {
+    if (deadline <= std::chrono::steady_clock::now()) return;
     if (deadline == time_point::max()) {
       context_.run_one();
     } else if (!alarm_) {

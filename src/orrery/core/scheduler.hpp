@@ -92,12 +92,13 @@ class root_task final : public task_record, public recycled {
   root_task(task<T> work, std::optional<result<T>>* report) noexcept
       : task_record(task_role::root), work_(std::move(work)), report_(report) {}
 
-  void finishing(const ending& how) noexcept override {
+  void end(const ending& how) noexcept override {
     result<T> taken = take_result(work_, how);
     if (taken.failed()) scheduler().root_failed(*this, taken.ending());
+    leave(taken.outcome());
     if (report_ != nullptr) report_->emplace(std::move(taken));
+    delete this;
   }
-  void finished() noexcept override { delete this; }
 
   task<T> work_;
   std::optional<result<T>>* report_;

@@ -100,7 +100,7 @@ void scheduler_core::enter() {
 
 void scheduler_core::finish() noexcept {
   while (!objects_.empty()) objects_.pop_front().leave(*this);
-  listed_object::leave_all(*this);
+  if (std::exchange(has_claimed_objects_, false)) listed_object::leave_all(*this);
   if (trace::is_on()) trace::record(trace::scheduler_finished{id()});
   if (stopping_ != stop_reason::shutdown) stopping_ = stop_reason::none;
   this_thread_memory.close();
@@ -112,16 +112,18 @@ void scheduler_core::take_turns() noexcept {
   // On the simulated clock a pass is the whole queue, so that time moves the same way on any
   // machine.
   std::size_t turns = is_simulated() ? ready_.count(SIZE_MAX) : turns_between_polls_;
-  for (; turns > 0 && !ready_.empty(); --turns) {
+  // A task that is to run at once is part of the turn that started it, so no poll comes before it.
+  while (!ready_.empty() && (ready_.first()->runs_at_once_ || turns-- > 0)) {
     take_turn();
     if (!jobs_.empty()) run_jobs();
   }
 }
 
-inline void scheduler_core::take_turn() noexcept {
+[[gnu::always_inline]] inline void scheduler_core::take_turn() noexcept {
   if (trace::is_on()) take_snapshot_if_due();
   task_record& next = options_.seed ? draw_ready_task() : ready_.take();
   if (trace::is_on()) trace::record(trace::task_resumed{next.id()});
+  next.runs_at_once_ = false;
   this_thread.task = &next;
   this_thread.budget = ready_operations_in_a_turn;
   next.resume();
@@ -129,17 +131,14 @@ inline void scheduler_core::take_turn() noexcept {
 }
 
 task_record& scheduler_core::draw_ready_task() noexcept {
-  if (std::exchange(ready_.first()->runs_at_once_, false)) return ready_.take();
-  task_record& drawn = ready_.take(next_random(random_state_) % ready_.count(most_tasks_in_a_draw));
-  drawn.runs_at_once_ = false;
-  return drawn;
+  if (ready_.first()->runs_at_once_) return ready_.take();
+  return ready_.take(next_random(random_state_) % ready_.count(most_tasks_in_a_draw));
 }
 
 void scheduler_core::run_jobs() noexcept {
   // The jobs that these add wait for the next round, so no operation can keep the tasks waiting.
-  list<job> present;
-  present.splice(jobs_);
-  while (!present.empty()) present.pop_front().run_job();
+  jobs_in_hand_.splice(jobs_);
+  while (!jobs_in_hand_.empty()) jobs_in_hand_.pop_front().run_job();
 }
 
 // Timers come last: what is ready by its deadline gets its step before the deadline is noticed.
@@ -255,7 +254,7 @@ void scheduler_core::stop_expecting_outside(bool holds_clock) noexcept {
 // Operations go on taking their steps meanwhile, but no task runs: we are inside one.
 void scheduler_core::block_until_ended(const operation_base& abandoned) noexcept {
   while (abandoned.is_active()) {
-    if (jobs_.empty()) pass_time(true);
+    if (jobs_.empty() && jobs_in_hand_.empty()) pass_time(true);
     inbox_->take_jobs(jobs_);
     run_jobs();
     timers_.fire(now());

@@ -50,7 +50,7 @@ class scheduler_core : public shared_object {
   [[nodiscard]] timer_queue& timers() noexcept { return timers_; }
   [[nodiscard]] detail::reactor& reactor();
   void add_job(job& work) noexcept { jobs_.push_back(work); }
-  void withdraw(job& work) noexcept { inbox_->withdraw(work); }
+  bool withdraw(job& work) noexcept { return inbox_->withdraw(work); }
   void expect_outside(bool holds_clock) noexcept;
   void stop_expecting_outside(bool holds_clock) noexcept;
   void block_until_ended(const operation_base& abandoned) noexcept;
@@ -60,6 +60,9 @@ class scheduler_core : public shared_object {
 
   // For scopes and sets, which live in the frames of its tasks.
   void adopt(traced_object& local) noexcept { objects_.push_back(local); }
+
+  // For channels and locks, which it has to let go of when run() returns.
+  void note_claim() noexcept { has_claimed_objects_ = true; }
 
   // Everything on the thread's stack below this address is gone once the running task suspends.
   [[nodiscard]] const void* stack_mark() const noexcept { return stack_mark_; }
@@ -90,6 +93,7 @@ class scheduler_core : public shared_object {
 
   ready_queue ready_;
   list<job> jobs_;
+  list<job> jobs_in_hand_;  // the rest of the round that run_jobs() is in
   timer_queue timers_;
   list<task_record> tasks_;  // every task that has started and not ended
   list<traced_object> objects_;
@@ -107,6 +111,7 @@ class scheduler_core : public shared_object {
   std::vector<task_record*> to_cancel_;
   std::atomic<stop_reason> stopping_{stop_reason::none};
   bool is_desperate_ = false;
+  bool has_claimed_objects_ = false;
   ending failure_;  // what run() will throw
   std::atomic<bool> is_running_{false};
   const void* stack_mark_ = nullptr;

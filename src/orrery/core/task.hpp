@@ -52,6 +52,11 @@ struct task_access {
   }
 
   template <class T>
+  static frame_of<T>& known_frame(const task<T>& owner) noexcept {
+    return *owner.frame_;
+  }
+
+  template <class T>
   static frame_of<T>& frame(const task<T>& owner, std::source_location site = {}) {
     if (owner.frame_ == nullptr) [[unlikely]]
       refuse_empty_task(site);

@@ -22,14 +22,14 @@ void task_record::discard() noexcept {
   ending never_ran;
   never_ran.cancel(stop_reason::none);
   state_ = task_state::cancelled;
-  finishing(never_ran);
-  finished();
+  end(never_ran);
 }
 
 void task_record::suspend_for(operation_base& awaited) noexcept {
   if (awaited.has_ended()) {
     // The result stays in the operation, so letting others run first can't lose it.
-    yield(awaited.site(), true);
+    scheduler_->ready().push_back(*this);
+    yielded(awaited.site(), true);
     return;
   }
   state_ = task_state::waiting;
@@ -43,33 +43,10 @@ void task_record::suspend_for(operation_base& awaited) noexcept {
   if (stop_requested()) awaited.request_cancel(stop_for_next_wait());
 }
 
-void task_record::yield(std::source_location site, bool out_of_budget) noexcept {
-  state_ = task_state::ready;
-  site_ = site;
-  if (trace::is_on()) {
-    trace::read_clock();
-    trace::record(trace::task_yielded{trace::site_of(site), out_of_budget});
-  }
-  scheduler_->ready().push_back(*this);
-}
-
-void task_record::operation_ended(operation_base& ended) noexcept {
-  if (waiting_on_ != &ended) return;  // it ended in its first step, and we never suspended
+void task_record::operation_ended(operation_base& /*ended*/) noexcept {
   waiting_on_ = nullptr;
   state_ = task_state::ready;
   scheduler_->ready().push_back(*this);
-}
-
-void task_record::end() noexcept {
-  const ending how = root_->ending();
-  finishing(how);
-  if (trace::is_on()) {
-    trace::read_clock();
-    trace::record(trace::task_ended{how.result()});
-  }
-  this_thread.task = nullptr;
-  unlink();
-  finished();
 }
 
 void task_record::request_stop(stop_reason why) noexcept {
@@ -124,6 +101,16 @@ void task_record::trace_push() noexcept {
 
 void task_record::trace_pop() noexcept {
   trace::record(trace::child_ended{top_->ending().result()});
+}
+
+void task_record::trace_yield(bool out_of_budget) noexcept {
+  trace::read_clock();
+  trace::record(trace::task_yielded{trace::site_of(site_), out_of_budget});
+}
+
+void task_record::trace_end(outcome result) noexcept {
+  trace::read_clock();
+  trace::record(trace::task_ended{result});
 }
 
 void task_record::snapshot() noexcept {

@@ -53,14 +53,13 @@ class task_record : public operation_owner, public list_link<task_record> {
     do {
       top_->handle_.resume();
     } while (state_ == task_state::running);
-    if (state_ == task_state::done) end();
+    if (state_ == task_state::done) end(root_->ending());
   }
 
   // The running frame's side.
 
-  void push_frame(frame& child, std::source_location site) noexcept {
+  void push_frame(frame& child) noexcept {
     child.parent_ = top_;
-    child.awaited_at_ = site;
     top_ = &child;
     if (trace::is_on()) trace_push();
   }
@@ -75,14 +74,21 @@ class task_record : public operation_owner, public list_link<task_record> {
   }
 
   // Starts the operation. Returns true if the task can go on without suspending.
-  bool await(operation_base& awaited, std::source_location site) {
-    awaited.start(*this, site, stop_for_next_wait());
-    if (awaited.has_ended() && --this_thread.budget > 0) return true;
+  template <class Op>
+  [[gnu::always_inline]] bool await(Op& awaited, std::source_location site) {
+    if (operation_base::first_step(awaited, *this, site, stop_for_next_wait()) &&
+        --this_thread.budget > 0)
+      return true;
     suspend_for(awaited);
     return false;
   }
 
-  void yield(std::source_location site, bool out_of_budget) noexcept;
+  // Call it once the task is in the ready queue.
+  void yielded(std::source_location site, bool out_of_budget) noexcept {
+    state_ = task_state::ready;
+    site_ = site;
+    if (trace::is_on()) trace_yield(out_of_budget);
+  }
 
   // Cancellation.
 
@@ -112,10 +118,16 @@ class task_record : public operation_owner, public list_link<task_record> {
   explicit task_record(task_role role) noexcept : role_(role) {}
   ~task_record() = default;
 
-  // A task ends in two halves. In the first it is still the running task: take its result, and
-  // destroy its frame and arguments. In the second tell whoever waits, and free the record.
-  virtual void finishing(const ending& how) noexcept = 0;
-  virtual void finished() noexcept = 0;
+  // The task has ended. First, while it is still the running task, take its result and destroy its
+  // frame, which `how` lies in. Then call leave(). Then tell whoever waits, and free the record.
+  virtual void end(const ending& how) noexcept = 0;
+
+  void leave(outcome result) noexcept {
+    if (state_ != task_state::done) return;  // it was discarded, and never came
+    if (trace::is_on()) trace_end(result);
+    this_thread.task = nullptr;
+    unlink();
+  }
 
   [[nodiscard]] virtual task_origin origin() noexcept { return {}; }
 
@@ -128,13 +140,15 @@ class task_record : public operation_owner, public list_link<task_record> {
   [[nodiscard]] bool awaits_only_this() const noexcept final { return true; }
 
   void suspend_for(operation_base& awaited) noexcept;
-  void end() noexcept;
+
   bool raise_stop_flag(stop_reason why) noexcept;
   void cancel_wait() noexcept;
 
   void trace_start() noexcept;
   void trace_push() noexcept;
   void trace_pop() noexcept;
+  void trace_yield(bool out_of_budget) noexcept;
+  static void trace_end(outcome result) noexcept;
 
   task_record* next_ready_ = nullptr;
   frame* top_ = nullptr;

@@ -7,14 +7,13 @@
 
 namespace orrery::detail {
 
-void holder::begin(operation_base& held, slot_table* set, std::size_t slot, composite_base* parent,
-                   std::source_location site, stop_reason stop) {
+void holder::occupy(operation_base& held, slot_table* set, std::size_t slot,
+                    composite_base* parent) noexcept {
   held_ = &held;
   set_ = set;
   slot_ = slot;
   parent_ = parent;
   if (set != nullptr) set->occupy(slot, *this, parent != nullptr);
-  held.start(*this, site, stop);
 }
 
 void holder::operation_ended(operation_base& ended) noexcept {

@@ -24,7 +24,7 @@ namespace detail {
 
 class composite_base;
 
-class holder : private operation_owner {
+class holder : protected operation_owner {
  public:
   holder(const holder&) = delete;
   holder& operator=(const holder&) = delete;
@@ -80,15 +80,15 @@ class holder : private operation_owner {
   }
 
   // `set` is null for the child of a composite that was awaited, which needs no slot.
-  void begin(operation_base& held, slot_table* set, std::size_t slot, composite_base* parent,
-             std::source_location site, stop_reason stop);
+  void occupy(operation_base& held, slot_table* set, std::size_t slot,
+              composite_base* parent) noexcept;
+  void operation_ended(operation_base& ended) noexcept final;
   void release(trace::slot_release how, std::source_location site) noexcept;
   virtual void destroy_operation() noexcept = 0;
 
   [[nodiscard]] operation_ref reference() const noexcept;
 
  private:
-  void operation_ended(operation_base& ended) noexcept final;
   placement place_for_trace() noexcept final;
   task_record* owning_task() noexcept final;
   slot_table* owning_set() noexcept final { return set_; }
@@ -146,7 +146,8 @@ class holder_of : public holder {
     check_empty(site);
     const std::size_t slot = set != nullptr ? set->find_free_slot(site) : 0;
     operation_.emplace(std::move(description)).take_ownership();
-    begin(*operation_, set, slot, parent, site, stop);
+    occupy(*operation_, set, slot, parent);
+    if (operation_base::first_step(*operation_, *this, site, stop)) operation_ended(*operation_);
   }
 
  protected:

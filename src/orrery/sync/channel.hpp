@@ -37,7 +37,12 @@ class basic_channel {
       : core_(capacity, name, site) {}
 
   // Waits for room. Fails with errc::closed. It only borrows `item`, and moves from it on success.
-  send_operation send(T&& item) { return send_operation(core_, item); }
+  // A value that is as cheap to copy as to borrow is copied.
+  send_operation send(T&& item)
+    requires(!std::is_trivially_copyable_v<T> || !std::is_copy_constructible_v<T>)
+  {
+    return send_operation(core_, item);
+  }
   send_operation send(const T& item)
     requires std::is_copy_constructible_v<T>
   {
@@ -115,7 +120,7 @@ class shared_channel : public detail::basic_channel<T, detail::any_thread> {
     detail::refuse_blocking_in_a_task("blocking_send", site);
     if (this->try_send(std::move(item), site)) return;
     // NOLINTNEXTLINE(bugprone-use-after-move): it is moved from only on success
-    orrery::run(send_on_behalf({site, "blocking_send"}, *this, item), {}, site);
+    orrery::run(detail::as_task(this->send(std::move(item)), {site, "blocking_send"}), {}, site);
   }
   void blocking_send(const T& item, std::source_location site = std::source_location::current())
     requires std::is_copy_constructible_v<T>
@@ -128,12 +133,6 @@ class shared_channel : public detail::basic_channel<T, detail::any_thread> {
     detail::refuse_blocking_in_a_task("blocking_receive", site);
     if (std::optional<T> item = this->try_receive(site)) return item;
     return orrery::run(detail::as_task(this->next(), {site, "blocking_receive"}), {}, site);
-  }
-
- private:
-  static task<> send_on_behalf(detail::on_behalf_of user, shared_channel& to, T& item) {
-    co_await detail::at_site<typename shared_channel::send_operation>{to.send(std::move(item)),
-                                                                      user.site};
   }
 };
 

@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <source_location>
 #include <string_view>
@@ -24,9 +26,14 @@ namespace orrery::detail {
 class one_scheduler : public local_object {
  protected:
   static constexpr bool is_shared = false;
+  using guard_keeper = nothing;
+
   one_scheduler(std::string_view name, std::source_location site)
       : local_object(object_kind::channel, name, site) {}
   ~one_scheduler() = default;
+
+  static guard_keeper keep_guard() noexcept { return {}; }
+  static permission last_access() noexcept { return {}; }
 
   wait_queue senders_;
   wait_queue receivers_;
@@ -35,11 +42,16 @@ class one_scheduler : public local_object {
 class any_thread : public shared_object {
  protected:
   static constexpr bool is_shared = true;
+  using guard_keeper = std::shared_ptr<const void>;
+
   any_thread(std::string_view name, std::source_location site)
       : shared_object(object_kind::shared_channel, name, site) {}
   ~any_thread() = default;
 
   auto access(std::source_location /*site*/) { return shared_object::access(); }
+
+  // The thread that served the last waiter may not have let go of the lock yet.
+  auto last_access() { return std::unique_lock(guard()); }
 
   shared_wait_queue senders_{guard()};
   shared_wait_queue receivers_{guard()};
@@ -78,8 +90,10 @@ class channel_core : public Sharing {
  public:
   using Sharing::access;
   using Sharing::is_shared;
+  using Sharing::keep_guard;
   using Sharing::receivers_;
   using Sharing::senders_;
+  using typename Sharing::guard_keeper;
 
   channel_core(std::size_t most, std::string_view name, std::source_location site)
       : Sharing(name, site), capacity(most) {
@@ -88,19 +102,16 @@ class channel_core : public Sharing {
 
   virtual ~channel_core() {
     this->retire();
+    [[maybe_unused]] const auto allowed = this->last_access();
     if (!senders_.empty()) destroyed_with_waiter(*this, senders_.front());
     if (!receivers_.empty()) destroyed_with_waiter(*this, receivers_.front());
   }
 
   // Moves the item to the longest-waiting receiver or into the buffer. False if there is no room.
-  bool offer(T& item) {
+  [[gnu::always_inline]] bool offer(T& item) {
     if constexpr (is_shared) rules::will_cross_threads(item);
     if (!receivers_.empty()) {
-      auto& receiver = receivers_.template front<waiting_receive<T>>();
-      receiver.item.emplace(std::move(item));
-      count_sent(nullptr);
-      note_received(*receiver.item, sent_, &receiver);
-      receivers_.wake_front();
+      hand_to_receiver(item);
       return true;
     }
     if (buffer.size() >= capacity) return false;
@@ -110,22 +121,12 @@ class channel_core : public Sharing {
 
   // Moves the oldest item into `into`, and lets a waiting sender in behind it. False if there is
   // none.
-  bool take(std::optional<T>& into) {
-    if (!buffer.empty()) {
-      into.emplace(std::move(buffer.front()));
-      buffer.pop_front();
-      note_received(*into, sent_ - buffer.size(), nullptr);
-      if (senders_.empty()) return true;
-      store(*first_sender().item, &first_sender());
-    } else if (!senders_.empty()) {
-      into.emplace(std::move(*first_sender().item));
-      count_sent(&first_sender());
-      note_received(*into, sent_, nullptr);
-    } else {
-      return false;
-    }
-    first_sender().item = nullptr;
-    senders_.wake_front();
+  [[gnu::always_inline]] bool take(std::optional<T>& into) {
+    if (buffer.empty()) return !senders_.empty() && take_from_sender(into);
+    into.emplace(std::move(buffer.front()));
+    buffer.pop_front();
+    note_received(*into, sent_ - buffer.size(), nullptr);
+    if (!senders_.empty()) let_sender_in();
     return true;
   }
 
@@ -146,7 +147,38 @@ class channel_core : public Sharing {
 
   waiting_send<T>& first_sender() noexcept { return senders_.template front<waiting_send<T>>(); }
 
-  void store(T& item, operation_base* waiter) {
+  void hand_to_receiver(T& item) {
+    auto& receiver = receivers_.template front<waiting_receive<T>>();
+    receiver.item.emplace(std::move(item));
+    count_sent(nullptr);
+    note_received(*receiver.item, sent_, &receiver);
+    receivers_.wake_front();
+  }
+
+  bool take_from_sender(std::optional<T>& into) {
+    into.emplace(std::move(*first_sender().item));
+    count_sent(&first_sender());
+    note_received(*into, sent_, nullptr);
+    release_first_sender();
+    return true;
+  }
+
+  void let_sender_in() {
+    try {
+      store(*first_sender().item, &first_sender());
+    } catch (...) {
+      return;  // moving its item threw: it keeps that, and the receive that is in hand keeps its
+               // own
+    }
+    release_first_sender();
+  }
+
+  void release_first_sender() noexcept {
+    first_sender().item = nullptr;
+    senders_.wake_front();
+  }
+
+  [[gnu::always_inline]] void store(T& item, operation_base* waiter) {
     buffer.push_back(std::move(item));
     count_sent(waiter);
     if (trace::is_on())

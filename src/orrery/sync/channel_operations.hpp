@@ -49,21 +49,23 @@ class [[nodiscard("send does nothing until you co_await it")]] send_operation fi
   }
 
  private:
-  void drive(wake why) override {
+  [[gnu::always_inline]] void drive(wake why) override {
     if (why != wake::start) {
       conclude(this->item == nullptr);  // a receiver took the item, or else the channel was closed
       return;
     }
     if (owned_) this->item = &*owned_;
     [[maybe_unused]] const auto allowed = channel_->access(this->site());
-    if (channel_->is_closed || channel_->offer(*this->item)) {
-      conclude(!channel_->is_closed);
+    const bool is_open = !channel_->is_closed;
+    if (!is_open || channel_->offer(*this->item)) {
+      conclude(is_open);
       return;
     }
     if (owned_ && trace::is_on()) {
       item_rules<T>::trace_owner(*owned_, trace::buffer_place::operation,
                                  static_cast<std::uint64_t>(this->id()));
     }
+    guard_ = channel_->keep_guard();
     this->arm(channel_->senders_);
   }
 
@@ -80,6 +82,7 @@ class [[nodiscard("send does nothing until you co_await it")]] send_operation fi
   }
 
   channel_core<T, Sharing>* channel_;
+  [[no_unique_address]] typename channel_core<T, Sharing>::guard_keeper guard_;
   std::optional<T> owned_;
 };
 
@@ -111,7 +114,7 @@ class [[nodiscard("receive does nothing until you co_await it")]] receive_operat
  private:
   static constexpr bool ends_quietly = !std::is_same_v<Value, T>;
 
-  void drive(wake why) override {
+  [[gnu::always_inline]] void drive(wake why) override {
     if (why == wake::start) {
       [[maybe_unused]] const auto allowed = channel_->access(this->site());
       if (channel_->take(this->item)) {
@@ -119,6 +122,7 @@ class [[nodiscard("receive does nothing until you co_await it")]] receive_operat
           item_rules<T>::trace_owner(*this->item, trace::buffer_place::operation,
                                      static_cast<std::uint64_t>(this->id()));
       } else if (!channel_->is_closed) {
+        guard_ = channel_->keep_guard();
         this->arm(channel_->receivers_);
         return;
       }
@@ -133,6 +137,7 @@ class [[nodiscard("receive does nothing until you co_await it")]] receive_operat
   [[nodiscard]] bool yields_value() const noexcept override { return this->item.has_value(); }
 
   channel_core<T, Sharing>* channel_;
+  [[no_unique_address]] typename channel_core<T, Sharing>::guard_keeper guard_;
 };
 
 }  // namespace orrery::detail

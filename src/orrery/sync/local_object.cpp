@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "orrery/core/scheduler_core.hpp"
 #include "orrery/trace/record.hpp"
 #include "orrery/trace/source_names.hpp"
 
@@ -14,6 +15,7 @@ bool local_object::try_to_claim() noexcept {
   if (user == us) return true;
   // What main() filled before run() may be used by the tasks of that run().
   if ((user != this && user != thread) || !user_.compare_exchange_strong(user, us)) return false;
+  if (this_thread.scheduler != nullptr) this_thread.scheduler->note_claim();
   if (trace::is_on()) {
     trace::note_handover();
     describe();

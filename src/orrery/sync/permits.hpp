@@ -44,15 +44,14 @@ class permits final : public local_object {
 // Waits for a permit. One that it got and that nobody collects goes back when it is destroyed.
 class permit_operation : public operation_base {
  public:
-  [[nodiscard]] const char* label() const noexcept final {
-    return source_->is_mutex_ ? "lock" : "acquire";
-  }
+  [[nodiscard]] const char* label() const noexcept final { return is_lock_ ? "lock" : "acquire"; }
   [[nodiscard]] traced_object* object() noexcept final { return source_; }
 
  protected:
-  explicit permit_operation(permits& source) noexcept : source_(&source) {}
+  explicit permit_operation(permits& source) noexcept
+      : source_(&source), is_lock_(source.is_mutex_) {}
   permit_operation(permit_operation&& other) noexcept
-      : operation_base(std::move(other)), source_(other.source_) {}
+      : operation_base(std::move(other)), source_(other.source_), is_lock_(other.is_lock_) {}
   ~permit_operation() {
     if (has_permit_) collect().give_back();
   }
@@ -71,6 +70,7 @@ class permit_operation : public operation_base {
 
   permits* source_;
   trace::task_id taker_{};
+  bool is_lock_;
   bool has_permit_ = false;
 };
 

@@ -1,0 +1,113 @@
+// Times Orrery, untraced and traced, beside Asio: in one run, on one core, taking turns.
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+#include <orrery/trace/recorder.hpp>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/files.hpp"
+#include "workloads.hpp"
+
+namespace {
+
+struct comparison {
+  std::string_view name;
+  bench::workload ours;
+  bench::workload theirs;
+  std::uint64_t items;
+};
+
+namespace ours = bench::with_orrery;
+namespace theirs = bench::with_asio;
+
+constexpr std::array<comparison, 10> comparisons = {{
+    {"await a child task", ours::await_child, theirs::await_child, 2'000'000},
+    {"yield among 100 tasks", ours::yield, theirs::yield, 1'000'000},
+    {"spawn and join, 1,000 at a time", ours::spawn, theirs::spawn, 300'000},
+    {"round trip over two channels", ours::round_trip, theirs::round_trip, 200'000},
+    {"stream through a channel of 64", ours::stream, theirs::stream, 1'000'000},
+    {"round trip, timer by race", ours::receive_by_race, theirs::receive_by_race, 30'000},
+    {"round trip, timer by with_timeout", ours::receive_by_timeout, theirs::receive_by_race,
+     30'000},
+    {"round trip, timer by set and gate", ours::receive_by_gate, theirs::receive_by_race, 30'000},
+    {"arm and cancel, 100,000 pending", ours::arm_and_cancel, theirs::arm_and_cancel, 1'000'000},
+    {"set of 4 timers: start, wait, finish", ours::wait_for_timers, theirs::wait_for_timers,
+     40'000},
+}};
+
+double nanoseconds_an_item(bench::workload work, std::uint64_t items) {
+  const auto began = std::chrono::steady_clock::now();
+  const std::uint64_t done = work(items);
+  const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - began;
+  if (done != items)
+    throw std::logic_error(fmt::format("a workload did {} of {} items", done, items));
+  return taken.count() / static_cast<double>(items);
+}
+
+class samples {
+ public:
+  void add(double value) { values_.insert(std::ranges::upper_bound(values_, value), value); }
+  [[nodiscard]] double median() const { return values_[values_.size() / 2]; }
+  [[nodiscard]] double lower_quartile() const { return values_[values_.size() / 4]; }
+  [[nodiscard]] double upper_quartile() const { return values_[values_.size() * 3 / 4]; }
+
+ private:
+  std::vector<double> values_;
+};
+
+void compare(const comparison& row, unsigned rounds, const std::string& trace_path) {
+  samples untraced;
+  samples traced;
+  samples peer;
+  samples ratio;
+  for (unsigned round = 0; round < rounds; ++round) {
+    const double our_time = nanoseconds_an_item(row.ours, row.items);
+    const double their_time = nanoseconds_an_item(row.theirs, row.items);
+    untraced.add(our_time);
+    peer.add(their_time);
+    ratio.add(their_time / our_time);
+    const orrery::trace::recorder recording(trace_path);
+    traced.add(nanoseconds_an_item(row.ours, row.items));
+  }
+  fmt::print("{:<38}{:>8.1f}{:>9.1f}{:>9.1f}{:>8.1f}x  ({:.1f} to {:.1f})\n", row.name,
+             untraced.median(), traced.median(), peer.median(), ratio.median(),
+             ratio.lower_quartile(), ratio.upper_quartile());
+}
+
+void stay_on_this_core() {
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(static_cast<std::size_t>(::sched_getcpu()), &only);
+  ::sched_setaffinity(0, sizeof only, &only);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Times Orrery beside Asio.");
+  std::string only;
+  unsigned rounds = 11;
+  app.add_option("name", only, "Run only the workloads whose names contain this");
+  app.add_option("--rounds", rounds, "How often each is run")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  CLI11_PARSE(app, argc, argv);
+
+  stay_on_this_core();
+  const orrery::host::temporary_folder scratch;
+  fmt::print(
+      "Nanoseconds an item: the median of {} rounds. The ratio is Asio's time over untraced\n"
+      "Orrery's in the same round, with its quartiles.\n\n",
+      rounds);
+  fmt::print("{:<38}{:>8}{:>9}{:>9}{:>9}\n", "workload", "Orrery", "traced", "Asio", "ratio");
+  for (const comparison& row : comparisons) {
+    if (row.name.find(only) != std::string_view::npos)
+      compare(row, rounds, scratch.path() / "bench.orr");
+  }
+}
