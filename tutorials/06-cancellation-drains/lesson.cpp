@@ -6,6 +6,7 @@ using namespace std::chrono_literals;
 orrery::task<> spinner() {
   co_await orrery::sleep_for(60s);
 }
+
 orrery::task<> download() {
   co_await orrery::sleep_for(60s);
 }
