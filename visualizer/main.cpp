@@ -26,6 +26,7 @@ struct options {
   std::string step = "0";
   std::string tab = "timeline";
   std::string theme = "light";
+  bool by_time = false;
   std::optional<std::string> size;
   std::optional<std::string> task;
   std::optional<std::string> png;
@@ -75,6 +76,7 @@ void open_trace(app& whole, const options& given) {
   workspace& work = whole.open(given.trace);
   session& shown = work.shown;
   work.open_tab = tabs_by_name().at(given.tab);
+  if (given.by_time) work.ruler.toggle_time();
   shown.go_to(step_in(given, shown.run().last_step()));
   shown.settle(0);
   if (!given.task) return;
@@ -94,6 +96,9 @@ int run(int count, char** arguments) {
   command.add_option("--step", given.step, "The step to show")->type_name("N|end")->needs(trace);
   command.add_option("--tab", given.tab, "The tab to show")
       ->check(CLI::IsMember(tabs_by_name()))
+      ->needs(trace);
+  command
+      .add_flag("--by-time", given.by_time, "Draw the Timeline and the Slots to the scale of time")
       ->needs(trace);
   command.add_option("--theme", given.theme, "The colours")
       ->check(CLI::IsMember({"light", "dark"}));

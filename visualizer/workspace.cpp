@@ -22,6 +22,15 @@ bool is_dragged(canvas& ui, rect handle, const float& share, const float*& dragg
   return dragged == &share;
 }
 
+// A set is read best with its slots in one row.
+float least_stage_width(const replay::history& past) {
+  const bool has_large_set =
+      std::any_of(past.objects.begin(), past.objects.end(), [](const auto& each) {
+        return each.second.kind == replay::object_kind::set && each.second.high_water > 4;
+      });
+  return has_large_set ? 550 : 476;
+}
+
 }  // namespace
 
 workspace::workspace(replay::recording run, std::string name)
@@ -29,7 +38,8 @@ workspace::workspace(replay::recording run, std::string name)
       ruler(shown.run()),
       story(shown.run()),
       slots_(shown.past()),
-      caveat_(shown.run().caveat()) {}
+      caveat_(shown.run().caveat()),
+      least_stage_width_(least_stage_width(shown.past())) {}
 
 void workspace::toggle_crowd() {
   if (open_tab == tab::drains) {
@@ -55,14 +65,39 @@ void workspace::draw_panel(canvas& ui, place which, rect box, Draw draw) {
   if (which == focus_ && which != place::tabs) ui.outline(box, ui.colours[tone::accent].solid, 8);
 }
 
+// A tab of few rows leaves the rest of its share to the source and the stage.
+float workspace::tabs_height(float room) {
+  constexpr float tab_bar = 42;
+  constexpr float least = 150;
+  if (tabs_share_ > 0) return room * tabs_share_;
+  const auto fitted = [&](float rows, float share) {
+    return std::min(std::max(rows + tab_bar, least), room * share);
+  };
+  switch (open_tab) {
+    case tab::timeline: return fitted(timeline_.height_needed(shown), 0.47F);
+    case tab::slots: return fitted(slots_.height_needed(), 0.4F);
+    // A drain is read as one picture, so it may take more.
+    case tab::drains: return fitted(drains.height_needed(shown), 0.62F);
+    case tab::story: break;
+  }
+  return room * 0.4F;
+}
+
 void workspace::draw_top_row(canvas& ui, rect row) {
+  constexpr float least_side = 220;
   const rect whole = row;
-  draw_panel(ui, place::source, row.cut_left(std::round(whole.w * source_share_)),
+  const float spare = whole.w - least_stage_width_ - least_side - 2 * gap;
+  const float source_width =
+      source_share_ > 0
+          ? whole.w * source_share_
+          : std::max(whole.w * 0.36F, std::min(source.width_wanted(ui, shown), spare));
+  draw_panel(ui, place::source, row.cut_left(std::round(source_width)),
              [&](rect box) { source.draw(ui, shown, box); });
   if (is_dragged(ui, row.cut_left(gap), source_share_, dragged_)) {
     source_share_ = std::clamp((ui.pointer().at.x - whole.x - gap / 2) / whole.w, 0.15F, 0.5F);
   }
-  rect side = row.cut_right(std::clamp(std::round(whole.w * 0.205F), 220.F, 400.F));
+  rect side = row.cut_right(std::clamp(
+      std::round(std::min(whole.w * 0.205F, row.w - gap - least_stage_width_)), least_side, 400.F));
   row.cut_right(gap);
   draw_panel(ui, place::stage, row, [&](rect box) { stage_.draw(ui, shown, box); });
   if (!shown.past().output.empty()) {
@@ -121,15 +156,8 @@ void workspace::draw(canvas& ui, rect bar, rect box) {
   box.cut_top(gap);
   if (!tabs_fill_window) {
     const rect whole = box;
-    float tabs_height = whole.h * tabs_share_;
-    // A drain is read as one picture, so it may take a little more than its share.
-    if (open_tab == tab::drains && !tabs_resized_) {
-      tabs_height =
-          std::max(tabs_height, std::min(drains.height_needed(shown) + 42, whole.h * 0.62F));
-    }
-    draw_top_row(ui, box.cut_top(std::round(whole.h - tabs_height) - gap));
+    draw_top_row(ui, box.cut_top(std::round(whole.h - tabs_height(whole.h)) - gap));
     if (is_dragged(ui, box.cut_top(gap), tabs_share_, dragged_)) {
-      tabs_resized_ = true;
       tabs_share_ =
           std::clamp((whole.bottom() - ui.pointer().at.y - gap / 2) / whole.h, 0.2F, 0.7F);
     }

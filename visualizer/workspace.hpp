@@ -47,6 +47,7 @@ class workspace {
 
   template <class Draw>
   void draw_panel(canvas& ui, place which, rect box, Draw draw);
+  float tabs_height(float room);
   void draw_top_row(canvas& ui, rect row);
   void draw_tabs(canvas& ui, rect box);
 
@@ -57,9 +58,10 @@ class workspace {
   slots_tab slots_;
   std::string caveat_;
 
-  bool tabs_resized_ = false;
-  float tabs_share_ = 0.47F;    // of the height
-  float source_share_ = 0.36F;  // of the width
+  float least_stage_width_;
+  // Each is 0 until its gap is dragged, and until then the contents decide.
+  float tabs_share_ = 0;    // of the height
+  float source_share_ = 0;  // of the width
   const float* dragged_ = nullptr;
   place focus_ = place::tabs;
   float key_scroll_ = 0;

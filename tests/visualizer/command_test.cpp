@@ -65,7 +65,9 @@ TEST_CASE("a picture needs no display, and has the size and the theme that were 
         50);
 }
 
-TEST_CASE("the step, the tab and the selection each change the picture, and nothing else does") {
+TEST_CASE(
+    "the step, the tab, the scale and the selection each change the picture, and nothing else "
+    "does") {
   const auto with = [](std::vector<std::string> options) {
     options.insert(options.end(), {trace_of("drain"), "--size", "960x560"});
     return picture_of(options);
@@ -74,6 +76,7 @@ TEST_CASE("the step, the tab and the selection each change the picture, and noth
   CHECK((with({"--step", "0"}) == plain));
   CHECK((with({"--step", "end"}) != plain));
   CHECK((with({"--tab", "drains"}) != plain));
+  CHECK((with({"--by-time"}) != plain));
   CHECK((with({"--select", "1"}) != plain));
 }
 

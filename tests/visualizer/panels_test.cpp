@@ -39,18 +39,44 @@ TEST_CASE("the Drains tab says who cancelled whom, and what held the drain up") 
                                   Contains("holds the drain up for 300 ms: shielded"));
 }
 
+TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by what they cancel") {
+  screen view(trace_of("races"));
+  view.type(U"3");
+  CHECK_THAT(view.all_text(), Contains("\nlost a race\n") && Contains("\ntimed out\n"));
+  const replay::history& past = view.shown().past();
+  REQUIRE(past.drains.size() == 2);
+  for (const replay::drain& drain : past.drains) {
+    view.go_to(drain.asked.step);
+    CHECK_THAT(view.all_text(), Contains("races #2\ncancels") && Contains("no time passes"));
+  }
+}
+
+TEST_CASE("a tab of few rows leaves its room to the panels above") {
+  const float under_a_dozen = screen(trace_of("dozen")).place_of("Timeline").y;
+  CHECK(screen(trace_of("one")).place_of("Timeline").y > under_a_dozen + 100);
+}
+
+TEST_CASE("a set of five slots stands in one row at 1280x720, with its gates in view") {
+  screen view(trace_of("gates"));
+  view.go_to(view.shown().past().marks.front().step);
+  CHECK(view.place_of("slot 4 · gen 1").y == view.place_of("slot 0 · gen 1").y);
+  CHECK(view.place_of("3 of 3 must succeed: can no longer succeed").y <
+        view.place_of("Slots").y - 30);
+}
+
 TEST_CASE("the stage shows scopes with their state, and tasks with their shields") {
   screen view(trace_of("drain"));
   view.type(U"2");
   view.go_to(view.shown().past().output.front().step);
   CHECK_THAT(view.all_text(), Contains("scope \"server\"") && Contains("scope \"storage\"") &&
-                                  Contains("stopping · 1 task") && Contains("shielded"));
+                                  Contains("stopping · 1 spawned task") && Contains("shielded"));
 }
 
 TEST_CASE("a task that was called but not started has a card") {
   screen view(trace_of("one"));
   view.type(U"2");
   view.go_to(view.shown().past().marks.front().step);
+  CHECK(view.place_of("NOT STARTED").y < view.place_of("not started").y);
   view.click("brew #2");
   CHECK(view.shows("none of its body"));
 }
@@ -107,8 +133,8 @@ TEST_CASE("channels, pools and locks show what they hold and who waits") {
   screen view(trace_of("channels"));
   view.resize({1600, 1400});
   view.go_to(view.shown().past().marks.front().step);
-  CHECK_THAT(view.all_text(), Contains("item 1\nitem 2\nsenders\nproduce #") &&
-                                  Contains("receivers\nnone") &&
+  CHECK_THAT(view.all_text(), Contains("item 1\nitem 2\nwaiting to send\nproduce #") &&
+                                  Contains("waiting to receive\nnone") &&
                                   Contains("buffer 0\nchannel \"belt\"") &&
                                   Contains("held by\nconsume #") && Contains("waiting\nconsume #"));
 }

@@ -66,7 +66,7 @@ void axis::toggle_time() {
 void axis::draw_tools(canvas& ui, const session& shown, rect& row) {
   if (text_button(ui, row, "+", "Zoom in (+, or Ctrl and the wheel)")) zoom(2, shown.step());
   if (text_button(ui, row, "−", "Zoom out (-). 0 shows the whole run.")) zoom(0.5, shown.step());
-  if (text_button(ui, row, scale_.time_share > 0 ? "by time" : "by steps",
+  if (text_button(ui, row, scale_.time_share > 0 ? "spaced by time" : "spaced by steps",
                   "Space the steps evenly, or by the clock (t)")) {
     toggle_time();
   }

@@ -29,6 +29,21 @@ std::size_t drain_at(const std::vector<replay::drain>& drains, step_number step)
   return std::max<std::size_t>(begun, 1) - 1;
 }
 
+// What was cancelled. Whole titles begin alike, and a list has room only for their beginnings.
+std::string target_of(const session& shown, const replay::drain& drain) {
+  if (drain.object != object_id::none) return shown.title_of(drain.object);
+  if (!drain.tasks.empty()) return shown.title_of(drain.tasks.front());
+  return drain.operations.empty() ? drain.title : drain.operations.front().name;
+}
+
+std::string_view fate_of(const replay::drain& drain) {
+  switch (drain.reason) {
+    case replay::stop_reason::timeout: return "timed out";
+    case replay::stop_reason::lost_race: return "lost a race";
+    default: return drain.object == object_id::none ? "cancelled" : "stopped";
+  }
+}
+
 }  // namespace
 
 void drains_tab::choose(session& shown, std::size_t index) {
@@ -54,8 +69,11 @@ void drains_tab::toggle_crowd(const session& shown) {
 }
 
 float drains_tab::height_needed(const session& shown) {
-  if (!shown.past().drains.empty()) follow(shown);
-  return waterfall_ ? waterfall_->height_needed(shown) : 0;
+  constexpr std::size_t most_entries = 4;
+  const std::size_t count = shown.past().drains.size();
+  if (count > 0) follow(shown);
+  return std::max(waterfall_ ? waterfall_->height_needed(shown) : 0,
+                  times(std::min(count, most_entries), entry_height) + 8);
 }
 
 void drains_tab::follow(const session& shown) {
@@ -88,7 +106,12 @@ void drains_tab::draw_list(canvas& ui, session& shown, rect box) {
         drain.ended == never
             ? "not over"
             : "took " + replay::format_duration(shown.run().time_at(drain.ended) - asked);
-    ui.text(row.cut_top(row.h / 2), drain.title, face::small, ui.colours.text);
+    if (ui.hovered(row)) ui.tooltip(drain.title);
+    rect heading = row.cut_top(row.h / 2);
+    ui.text_left(heading, target_of(shown, drain), face::small_strong, ui.colours.text, 6);
+    if (ui.width(fate_of(drain), face::small) <= heading.w) {
+      ui.text(heading, fate_of(drain), face::small, ui.colours.text);
+    }
     ui.text(row, fmt::format("at {}, {}", replay::format_time(asked), length), face::small,
             ui.colours.muted);
   });

@@ -50,7 +50,14 @@ void inspector_panel::draw(canvas& ui, session& shown, rect box) {
   }
   float height = dossier_.badges.empty() ? 0 : row.bottom() - top;
   for (const fact& each : dossier_.facts) {
+    const float fact_top = top + height;
     height += draw_fact(ui, shown, each, first_row.moved(0, height));
+    if (fact_top < view.bottom() && top + height > view.bottom()) {
+      // The edge would cut a line of this one in half.
+      const float line = canvas::line_height(face::small);
+      const float hidden = std::ceil((top + height - view.bottom()) / line) * line;
+      ui.fill({view.x + 4, top + height - hidden, first_row.w + 6, hidden}, ui.colours.panel);
+    }
   }
   if (std::exchange(height_, height) != height) ui.animate();  // the scroll bar is a frame behind
 }

@@ -70,6 +70,10 @@ slots_tab::slots_tab(const replay::history& past) {
   }
 }
 
+float slots_tab::height_needed() const {
+  return axis::ruler_height + times(rows_.size(), 26);
+}
+
 void slots_tab::follow(const session& shown, float row_height) {
   const object_id wanted = shown.selected().object;
   if (std::exchange(followed_, wanted) == wanted) return;

@@ -14,6 +14,7 @@ class slots_tab {
   explicit slots_tab(const replay::history& past);
 
   void draw(canvas& ui, session& shown, axis& ruler, rect tools, rect box);
+  [[nodiscard]] float height_needed() const;
 
  private:
   struct row {

@@ -14,7 +14,6 @@ namespace orrery::visualizer {
 namespace {
 
 constexpr float row_height = 19;
-constexpr float pin_room = 30;  // kept free on every row
 
 colour colour_of(const theme& colours, token kind) {
   switch (kind) {
@@ -26,13 +25,19 @@ colour colour_of(const theme& colours, token kind) {
   }
 }
 
-// Pins the tasks by name if there is room, or else by number, or else as a count.
-void draw_pins(canvas& ui, session& shown, const std::vector<const replay::task*>& tasks,
-               rect room) {
+// Pins the tasks by name if there is room, or else by number, or else as a count. With no room
+// at all, the pin is a dot in the margin.
+void draw_pins(canvas& ui, session& shown, const std::vector<const replay::task*>& tasks, rect room,
+               rect margin) {
   constexpr std::size_t most_pins = 4;
   const auto pin = [&](const replay::task& task, const std::string& label) {
     const tone shade = task.id == shown.selected().task ? tone::accent : tone::waiting;
-    const rect box = chip_right(ui, room, label, shade);
+    rect box = margin;
+    if (chip_width(ui, label) <= room.w) {
+      box = chip_right(ui, room, label, shade);
+    } else {
+      ui.disc({margin.x + 7, margin.centre().y}, 3, ui.colours[shade].solid);
+    }
     if (ui.hovered(box)) {
       ui.tooltip(fmt::format("{} waits for {}", shown.title_of(task.id),
                              replay::waiting_for(shown.run(), shown.now(), task)));
@@ -82,6 +87,21 @@ void source_panel::show_next_file(const session& shown) {
   if (sources.empty()) return;
   const auto next = sources.upper_bound(path_);
   open(shown, (next == sources.end() ? sources.begin() : next)->first);
+}
+
+float source_panel::width_wanted(canvas& ui, const session& shown) {
+  constexpr std::size_t most_columns = 72;
+  constexpr float gutter_and_pin = 100;
+  if (columns_ == 0) {
+    for (const auto& [path, text] : shown.run().sources()) {
+      std::size_t column = 0;
+      for (const char byte : text) {
+        column = byte == '\n' ? 0 : column + 1;
+        columns_ = std::clamp(column, columns_, most_columns);
+      }
+    }
+  }
+  return times(columns_, ui.width("0", face::code)) + gutter_and_pin;
 }
 
 // Shows what has just been selected, or else the place of this step.
@@ -136,7 +156,8 @@ void source_panel::draw_row(canvas& ui, session& shown, const row& part, rect bo
     ui.fill(box, ui.colours[tone::running].wash);
     ui.fill({box.x, box.y, 3, box.h}, ui.colours[tone::running].solid);
   }
-  const rect number = box.cut_left(gutter).inset(8, 0);
+  const rect margin = box.cut_left(gutter);
+  const rect number = margin.inset(8, 0);
   if (&part == rows_.data() || (&part - 1)->line != part.line) {
     ui.text(number, std::to_string(part.line + 1), face::code,
             lit ? ui.colours[tone::running].ink : faded(ui.colours.muted, 0.7F), align::right);
@@ -151,7 +172,7 @@ void source_panel::draw_row(canvas& ui, session& shown, const row& part, rect bo
   const auto pinned = pins_.find(part.line + 1);
   if (pinned != pins_.end() && part.end + 1 >= line.text.size()) {
     box.cut_left(2);
-    draw_pins(ui, shown, pinned->second, box);
+    draw_pins(ui, shown, pinned->second, box, margin);
   }
 }
 
@@ -169,7 +190,7 @@ void source_panel::draw_places(canvas& ui, session& shown, rect box) {
     const std::string place = replay::place_of(shown.run(), site);
     ui.text(line.cut_left(line.w / 2), place.empty() ? "unknown" : place, face::code,
             ui.colours.text);
-    draw_pins(ui, shown, waiting, line);
+    draw_pins(ui, shown, waiting, line, line);
   });
 }
 
@@ -190,7 +211,7 @@ void source_panel::draw(canvas& ui, session& shown, rect box) {
 
   inside.cut_bottom(4);
   const float gutter = ui.width(std::to_string(lines_.size()), face::code) + 20;
-  const float room = inside.w - gutter - pin_room - scroller::bar_width;
+  const float room = inside.w - gutter - scroller::bar_width;
   if (room != folded_at_) fold(ui, room);
   if (const std::size_t line = std::exchange(wanted_, 0); line != 0) {
     const auto first = std::partition_point(rows_.begin(), rows_.end(),

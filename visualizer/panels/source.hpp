@@ -18,6 +18,9 @@ class source_panel {
   void draw(canvas& ui, session& shown, rect box);
   void show_next_file(const session& shown);
 
+  // What it takes to show the lines unfolded, if they are no longer than a lesson's.
+  float width_wanted(canvas& ui, const session& shown);
+
  private:
   // A long line is folded into several rows.
   struct row {
@@ -37,6 +40,7 @@ class source_panel {
   std::string path_;
   std::vector<source_line> lines_;
   std::vector<row> rows_;
+  std::size_t columns_ = 0;  // of the longest line in any file, once measured
   float folded_at_ = 0;
   std::uint64_t version_ = 0;
   selection followed_;

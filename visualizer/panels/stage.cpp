@@ -16,31 +16,6 @@ using replay::with_commas;
 
 constexpr float glide_seconds = 0.22F;
 
-std::string place_in_queue(const session& shown, task_id task, bool brief) {
-  const auto place = shown.census().place_in_queue.find(task);
-  if (place == shown.census().place_in_queue.end()) return {};
-  if (place->second == 1) return brief ? "next" : "next to run";
-  return fmt::format("no. {}{}", with_commas(place->second), brief ? "" : " in the queue");
-}
-
-// What a card says under or beside its title.
-std::string detail_of(const session& shown, const card& drawn, bool brief) {
-  const replay::task& task = *drawn.task;
-  if (task.state == task_state::created) {
-    return task.scheduler == object_id::none ? "not started" : "in an inbox";
-  }
-  if (task.state == task_state::ready) {
-    return drawn.count > 1 ? (brief ? "" : "in the queue") : place_in_queue(shown, task.id, brief);
-  }
-  const replay::operation* wait = shown.now().find(task.waiting_on);
-  if (task.state != task_state::waiting || wait == nullptr) {
-    return replay::place_of(shown.run(), task.site);
-  }
-  if (brief) return replay::short_name_of(shown.run(), shown.now(), *wait);
-  return (drawn.count > 1 ? "the first: " : "for ") +
-         replay::description_of(shown.run(), shown.now(), *wait);
-}
-
 // The innermost frames matter most, so the outer ones give way.
 void draw_frames(canvas& ui, const session& shown, const replay::task& task, rect row) {
   std::string chain;
@@ -102,7 +77,7 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
     badges = {
         {all ? "told to stop" : with_commas(drawn.told_to_stop) + " told", tone::stop, icon::stop}};
   }
-  rect inside = box.inset(7, 4);
+  rect inside = box.inset(stage_layout::card_padding, 4);
   if (inside.h < 2 * line) {
     inside.w += 4;
     draw_one_line(ui, shown, drawn, title, badges, inside);
@@ -123,7 +98,9 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
   if (task.state == task_state::ready && ui.width(detail, face::small) > inside.w) {
     detail = detail_of(shown, drawn, true);
   }
-  ui.text(inside.cut_top(line), detail, face::small, paint.ink);
+  for (const auto part : ui.wrap(detail, face::small, inside.w, drawn.detail_lines)) {
+    ui.text(inside.cut_top(line), part, face::small, paint.ink);
+  }
   for (; next != badges.end() && inside.h > line; ++next) {
     rect row = inside.cut_top(stage_layout::badge_line).moved(-2, 1);
     chip_left(ui, row, next->label, next->shade, next->mark);
@@ -150,20 +127,26 @@ void draw_scope(canvas& ui, session& shown, const scope_box& drawn, rect box) {
     title += " ×" + with_commas(scopes.size());
     if (drawn.stopping > 0) state = with_commas(drawn.stopping) + " stopping";
   }
-  state += " · " + replay::count_of(inside, "task");
+  state += " · " + replay::count_of(inside, "spawned task");
   rect name = heading;
   name.cut_right(ui.width(state, face::small) + 10);
   heading.cut_left(ui.text(name, title, face::small_strong, ui.colours.text) + 8);
   ui.text(heading, state, face::small, ui.colours[shade].ink);
 }
 
+// Leaves in `box` the room after the name.
+void draw_heading(canvas& ui, rect& box, std::string_view name, const shades& paint) {
+  ui.fill({box.x, box.bottom() - 3, box.w, 2}, paint.solid, 1);
+  ui.text_left(box, name, face::small_strong, paint.ink, 6);
+}
+
 }  // namespace
 
-void stage_panel::rearrange(const session& shown, point size) {
+void stage_panel::rearrange(canvas& ui, const session& shown, point size) {
   const bool stepped = version_ != shown.version();
   version_ = shown.version();
   size_ = size;
-  layout_ = lay_out_stage(shown, size);
+  layout_ = lay_out_stage(ui, shown, size);
   if (!stepped) return;
   glide_from_ = last_drawn_;
   glide_ = 0;
@@ -186,10 +169,9 @@ void stage_panel::draw_headings(canvas& ui, rect row) const {
   for (std::size_t column = 0; column < stage_columns.size(); ++column) {
     const shades& paint = ui.colours[tone_of(stage_columns[column])];
     rect box{row.x + layout_.columns[column].x, row.y, layout_.columns[column].w, row.h};
-    ui.fill({box.x, box.bottom() - 3, box.w, 2}, paint.solid, 1);
     std::string name(to_string(stage_columns[column]));
     for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
-    ui.text_left(box, name, face::small_strong, paint.ink, 6);
+    draw_heading(ui, box, name, paint);
     ui.text_left(box, with_commas(layout_.totals[column]), face::small, ui.colours.muted);
   }
 }
@@ -219,7 +201,8 @@ void stage_panel::draw(canvas& ui, session& shown, rect box) {
   const rect headings = view.cut_top(28);
   view.cut_top(4);
   const point size{view.w - scroller::bar_width, view.h - 4};
-  if (version_ != shown.version() || size.x != size_.x || size.y != size_.y) rearrange(shown, size);
+  if (version_ != shown.version() || size.x != size_.x || size.y != size_.y)
+    rearrange(ui, shown, size);
   draw_headings(ui, headings);
   if (layout_.cards.empty() && layout_.scopes.empty() && layout_.tiles.empty()) {
     const bool over = shown.step() == shown.run().last_step();
@@ -235,6 +218,10 @@ void stage_panel::draw(canvas& ui, session& shown, rect box) {
   for (const scope_box& each : layout_.scopes) {
     const rect place = each.box.moved(origin.x, origin.y);
     if (ui.visible(place)) draw_scope(ui, shown, each, place);
+  }
+  for (const rect each : layout_.not_started) {
+    rect place = each.moved(origin.x, origin.y);
+    if (ui.visible(place)) draw_heading(ui, place, "NOT STARTED", ui.colours[tone::neutral]);
   }
   draw_cards(ui, shown, view, origin);
   for (const placed_tile& each : layout_.tiles) {

@@ -15,7 +15,7 @@ class stage_panel {
   void draw(canvas& ui, session& shown, rect box);
 
  private:
-  void rearrange(const session& shown, point size);
+  void rearrange(canvas& ui, const session& shown, point size);
   void draw_headings(canvas& ui, rect row) const;
   void draw_cards(canvas& ui, session& shown, rect view, point origin);
 

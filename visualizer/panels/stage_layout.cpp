@@ -25,6 +25,13 @@ std::size_t column_of(task_state state) {
   return state == task_state::waiting ? 2 : 0;
 }
 
+std::string place_in_queue(const session& shown, task_id task, bool brief) {
+  const auto place = shown.census().place_in_queue.find(task);
+  if (place == shown.census().place_in_queue.end()) return {};
+  if (place->second == 1) return brief ? "next" : "next to run";
+  return fmt::format("no. {}{}", replay::with_commas(place->second), brief ? "" : " in the queue");
+}
+
 // A task that is selected, or in trouble, keeps a card of its own in a crowd.
 bool stands_out(const session& shown, const replay::task& task) {
   return task.id == shown.selected().task || task.state == task_state::running ||
@@ -90,7 +97,8 @@ std::vector<tile> tiles_of(const session& shown) {
 
 class arranger {
  public:
-  arranger(const session& shown, float width) : shown_(&shown), width_(width) {
+  arranger(canvas& ui, const session& shown, float width)
+      : ui_(&ui), shown_(&shown), width_(width) {
     const auto& scopes = shown.census().scopes;
     depths_.resize(scopes.size());
     for (std::size_t index = 0; index < scopes.size(); ++index) {
@@ -104,10 +112,10 @@ class arranger {
     layout_.roomy = chosen == density::roomy;
     const float margin = times(*std::max_element(depths_.begin(), depths_.end()), nesting);
     rect row{0, 0, width_, 0};
-    layout_.columns[0] = row.cut_left(width_ * 0.265F);
+    layout_.columns[0] = row.cut_left(width_ * 0.235F);
     layout_.columns[0].cut_left(margin);
     row.cut_left(gap);
-    layout_.columns[1] = row.cut_left(width_ * 0.245F);
+    layout_.columns[1] = row.cut_left(width_ * 0.26F);
     row.cut_left(gap);
     row.cut_right(margin);
     layout_.columns[2] = row;
@@ -128,8 +136,16 @@ class arranger {
     const std::size_t badges =
         alone ? badges_of(*shown_, task).size() : std::min<std::size_t>(measured.told_to_stop, 1);
     const std::size_t beside_title = task.state == task_state::waiting && badges > 0 ? 1 : 0;
-    return 8 + 2 * line + (alone && !task.frames.empty() ? line : 0) +
+    return 8 + times(1 + measured.detail_lines, line) + (alone && !task.frames.empty() ? line : 0) +
            times(std::min<std::size_t>(badges - beside_title, 2), stage_layout::badge_line);
+  }
+
+  [[nodiscard]] bool needs_second_line(const card& measured, float width) const {
+    constexpr std::size_t most_roomy_cards = 100;  // more can't fit, so they are not measured
+    return layout_.roomy && measured.task->state == task_state::waiting &&
+           layout_.cards.size() <= most_roomy_cards &&
+           ui_->width(detail_of(*shown_, measured, false), face::small) >
+               width - 2 * stage_layout::card_padding;
   }
 
   float place_column(const std::vector<card>& cards, std::size_t column, float y) {
@@ -139,11 +155,15 @@ class arranger {
     float bottom = y;
     for (std::size_t index = 0; index < cards.size(); ++index) {
       if (index % abreast == 0) y = bottom;
+      const bool started = cards[index].task->state != task_state::created;
+      if (!started && (index == 0 || cards[index - 1].task->state != task_state::created)) {
+        y = layout_.not_started.emplace_back(rect{lane.x, y + 2, lane.w, 22}).bottom() + 3;
+      }
       card& placed = layout_.cards.emplace_back(cards[index]);
+      if (needs_second_line(placed, width)) placed.detail_lines = 2;
       placed.box = {lane.x + times(index % abreast, width + gap), y, width, height_of(placed)};
       bottom = placed.box.bottom() + 4;
-      const bool started = placed.task->state != task_state::created;
-      (started ? layout_.totals[column] : layout_.not_started) += placed.count;
+      if (started) layout_.totals[column] += placed.count;
     }
     return bottom;
   }
@@ -171,6 +191,7 @@ class arranger {
     layout_.height += gap;
   }
 
+  canvas* ui_;
   const session* shown_;
   float width_;
   std::vector<card_columns> cards_;  // of each scope
@@ -181,7 +202,7 @@ class arranger {
 
 // Narrow tiles stand in pairs. Returns the height of them all.
 float place_tiles(std::vector<tile> tiles, float width, std::vector<placed_tile>& placed) {
-  constexpr float narrowest_pair = 480;
+  constexpr float narrowest_pair = 440;
   float bottom = 0;
   for (std::size_t first = 0; first < tiles.size();) {
     const bool paired = width >= narrowest_pair && first + 1 < tiles.size() && !tiles[first].wide &&
@@ -201,10 +222,27 @@ float place_tiles(std::vector<tile> tiles, float width, std::vector<placed_tile>
 
 }  // namespace
 
-stage_layout lay_out_stage(const session& shown, point size) {
+std::string detail_of(const session& shown, const card& drawn, bool brief) {
+  const replay::task& task = *drawn.task;
+  if (task.state == task_state::created) {
+    return task.scheduler == object_id::none ? "not started" : "in an inbox";
+  }
+  if (task.state == task_state::ready) {
+    return drawn.count > 1 ? (brief ? "" : "in the queue") : place_in_queue(shown, task.id, brief);
+  }
+  const replay::operation* wait = shown.now().find(task.waiting_on);
+  if (task.state != task_state::waiting || wait == nullptr) {
+    return replay::place_of(shown.run(), task.site);
+  }
+  if (brief) return replay::short_name_of(shown.run(), shown.now(), *wait);
+  return (drawn.count > 1 ? "the first: " : "for ") +
+         replay::description_of(shown.run(), shown.now(), *wait);
+}
+
+stage_layout lay_out_stage(canvas& ui, const session& shown, point size) {
   std::vector<placed_tile> tiles;
   const float tiles_height = place_tiles(tiles_of(shown), size.x, tiles);
-  arranger tasks(shown, size.x);
+  arranger tasks(ui, shown, size.x);
   stage_layout layout;
   for (const density each : {density::roomy, density::one_line, density::two_abreast}) {
     layout = tasks.arrange(each);

@@ -23,7 +23,11 @@ struct card {
   const replay::task* task = nullptr;  // the first of a crowd
   std::size_t count = 1;
   std::size_t told_to_stop = 0;
+  std::size_t detail_lines = 1;
 };
+
+// What a card says under or beside its title.
+std::string detail_of(const session& shown, const card& drawn, bool brief);
 
 struct scope_box {
   rect box;
@@ -42,18 +46,19 @@ struct stage_layout {
   float height = 0;
   std::array<rect, 3> columns;
   std::array<std::size_t, 3> totals{};
-  std::size_t not_started = 0;  // these stand under the ready tasks
+  std::vector<rect> not_started;  // a heading over each run of such cards, under the ready ones
   std::vector<scope_box> scopes;
   std::vector<card> cards;  // from the top down
   std::vector<placed_tile> tiles;
 
   static constexpr float scope_heading = 26;
+  static constexpr float card_padding = 7;
   static constexpr float card_line = 16;
   static constexpr float badge_line = 21;
-  static constexpr float tallest_card = 8 + 3 * card_line + 2 * badge_line;
+  static constexpr float tallest_card = 8 + 4 * card_line + 2 * badge_line;
 };
 
 // Takes the roomiest arrangement that fits this size, or else the tightest.
-stage_layout lay_out_stage(const session& shown, point size);
+stage_layout lay_out_stage(canvas& ui, const session& shown, point size);
 
 }  // namespace orrery::visualizer

@@ -11,7 +11,7 @@ namespace {
 constexpr float padding = 10;
 constexpr float heading_height = 30;
 constexpr float gap = 5;
-constexpr float lane_height = 22;
+constexpr float lane_height = 28;
 constexpr float queue_height = 23;
 
 // Where the cells lie, from the tile's corner. Each wire has a lane under each row that it touches.
@@ -19,7 +19,7 @@ class grid {
  public:
   grid(const tile& picture, float width) : size_(picture.cell_size) {
     const float room = width - 2 * padding + gap;
-    columns_ = std::max<std::size_t>(1, static_cast<std::size_t>(room / (size_.x * 0.9F + gap)));
+    columns_ = std::max<std::size_t>(1, static_cast<std::size_t>(room / (size_.x * 0.8F + gap)));
     const std::size_t across = std::clamp<std::size_t>(picture.cells.size(), 1, columns_);
     size_.x = std::min(size_.x * 1.25F, room / static_cast<float>(across) - gap);
     const std::size_t needed =
@@ -53,7 +53,7 @@ class grid {
     const auto lane = std::find(lanes.begin(), lanes.end(), &passing) - lanes.begin();
     const rect box = cell_box(end);
     return {box.x + std::min(16 + times(lane, 8), box.w - 6),
-            box.bottom() + 14 + times(lane, lane_height)};
+            box.bottom() + 20 + times(lane, lane_height)};
   }
 
  private:
@@ -78,7 +78,7 @@ void draw_cell(canvas& ui, session& shown, const cell& drawn, rect box) {
   if (drawn.task != task_id::none && ui.clicked(box)) shown.select(drawn.task);
 }
 
-void draw_wire(canvas& ui, const wire& drawn, const grid& places, rect box) {
+void draw_wire(canvas& ui, const tile& picture, const wire& drawn, const grid& places, rect box) {
   const colour paint = ui.colours[drawn.shade].solid;
   const auto at = [&](float x, float y) { return point{box.x + x, box.y + y}; };
   const point origin = places.junction(drawn, drawn.from);
@@ -93,8 +93,12 @@ void draw_wire(canvas& ui, const wire& drawn, const grid& places, rect box) {
     ui.line(at(origin.x, origin.y), at(turn, origin.y), paint, 1.5F);
     ui.line(at(turn, origin.y), at(turn, joint.y), paint, 1.5F);
     ui.line(at(turn, joint.y), at(joint.x, joint.y), paint, 1.5F);
-    ui.line(at(joint.x, joint.y), plug, paint, 1.5F);
-    ui.disc(plug, 3, paint);
+    // A member that is still at work has given the gate nothing yet.
+    const bool at_work = picture.cells[end].shade == tone::waiting;
+    const colour stub = at_work ? ui.colours[tone::waiting].solid : paint;
+    ui.line(at(joint.x, joint.y), plug, stub, 1.5F);
+    ui.disc(plug, 3, stub);
+    if (at_work) ui.disc(plug, 1.8F, ui.colours.panel);
   }
 }
 
@@ -111,9 +115,9 @@ void draw_wire_label(canvas& ui, const wire& drawn, const grid& places, rect box
   }
 }
 
-void draw_queue(canvas& ui, session& shown, const queue& drawn, rect row) {
+void draw_queue(canvas& ui, session& shown, const queue& drawn, float label_width, rect row) {
   constexpr float count_room = 52;
-  ui.text(row.cut_left(60), drawn.label, face::small, ui.colours.muted);
+  ui.text(row.cut_left(label_width), drawn.label, face::small, ui.colours.muted);
   std::size_t left = drawn.length;
   for (const badge& each : drawn.first) {
     const float reserve = left > 1 ? count_room : 0;
@@ -151,11 +155,16 @@ void draw_tile(canvas& ui, session& shown, const tile& picture, rect box) {
   for (std::size_t index = 0; index < std::min(picture.cells.size(), places.places()); ++index) {
     draw_cell(ui, shown, picture.cells[index], places.cell_box(index).moved(box.x, box.y));
   }
-  for (const wire& each : picture.wires) draw_wire(ui, each, places, box);
+  for (const wire& each : picture.wires) draw_wire(ui, picture, each, places, box);
   for (const wire& each : picture.wires) draw_wire_label(ui, each, places, box);
   rect rest = box.inset(padding, 0);
   rest.cut_top(places.bottom() - 2);
-  for (const queue& each : picture.queues) draw_queue(ui, shown, each, rest.cut_top(queue_height));
+  float label_width = 0;
+  for (const queue& each : picture.queues) {
+    label_width = std::max(label_width, ui.width(each.label, face::small) + 10);
+  }
+  for (const queue& each : picture.queues)
+    draw_queue(ui, shown, each, label_width, rest.cut_top(queue_height));
   if (picture.object != object_id::none && ui.clicked(box)) shown.select(picture.object);
 }
 

@@ -97,7 +97,8 @@ void fill_set(tile& picture, const session& shown, const replay::object& set) {
     box.vacant = false;
     box.name = replay::short_name_of(shown.run(), shown.now(), *occupant);
     box.state = to_string(state);
-    if (occupant->result != outcome::pending) {
+    // A gate's outcome is on its wire.
+    if (occupant->result != outcome::pending && !occupant->gate) {
       box.name += fmt::format(
           ": {}", occupant->result == outcome::succeeded ? "done" : to_string(occupant->result));
     }
@@ -151,8 +152,8 @@ void fill_channel(tile& picture, const session& shown, const replay::object& cha
                    : "item " + with_commas(oldest + place);
   }
   picture.spare_cells = picture.cells.size() - std::min(channel.level, places);
-  picture.queues = {queue_of(shown, channel.id, "senders", trace::labels::send),
-                    queue_of(shown, channel.id, "receivers", trace::labels::receive)};
+  picture.queues = {queue_of(shown, channel.id, "waiting to send", trace::labels::send),
+                    queue_of(shown, channel.id, "waiting to receive", trace::labels::receive)};
 }
 
 void show_owner(cell& box, const session& shown, const replay::buffer_owner& owner) {

@@ -11,6 +11,7 @@ namespace {
 using row_kind = replay::outline_row::kind;
 
 constexpr float bar_height = 16;
+constexpr float marks_height = 20;
 
 // Calls draw(thing) for those in view, and skips any that would crowd the one before.
 template <class Things, class StepOf, class Draw>
@@ -98,7 +99,7 @@ bool is_failing(const replay::task_life* life, step_number step) {
 
 void draw_wake(canvas& ui, point from, point to, colour paint) {
   const float down = to.y > from.y ? 1.F : -1.F;
-  from.y += down * bar_height / 2;
+  from.y += down * (bar_height / 2 + 1);
   to.y -= down * bar_height / 2;
   const float bend = std::min(std::abs(to.y - from.y) * 0.6F, 24.F) * down;
   ui.disc(from, 2, paint);
@@ -134,6 +135,12 @@ void timeline_tab::toggle_crowd(const session& shown) {
   listed_ = false;
 }
 
+float timeline_tab::height_needed(const session& shown) {
+  if (!listed_) list_rows(shown);
+  return axis::ruler_height + (shown.past().marks.empty() ? 0 : marks_height) +
+         times(thread_lanes_ + rows_.size(), 30);
+}
+
 void timeline_tab::follow(const session& shown) {
   const replay::task* actor = shown.now().acting_task();
   task_id wanted = shown.selected().task;
@@ -153,7 +160,8 @@ void timeline_tab::draw_row(canvas& ui, session& shown, const step_scale& scale,
   const auto selected_row = row_of_task_.find(shown.selected().task);
   if ((selected_row != row_of_task_.end() && selected_row->second == index) ||
       (its.object != object_id::none && its == shown.selected())) {
-    ui.fill({label.x, label.y, lane.right() - label.x, label.h}, ui.colours[tone::accent].wash, 4);
+    ui.fill({label.x, label.y, lane.right() - label.x, label.h},
+            faded(ui.colours[tone::accent].solid, 0.14F), 4);
   }
   const bool lane_clicked = ui.clicked(lane);
   if (lane_clicked) shown.go_to(scale.step_at(ui.pointer().at.x));
@@ -184,8 +192,9 @@ void timeline_tab::draw_row(canvas& ui, session& shown, const step_scale& scale,
   }
 }
 
-void timeline_tab::draw_wakes(canvas& ui, const session& shown, const step_scale& scale,
-                              std::size_t index, rect view) const {
+std::vector<step_number> timeline_tab::draw_wakes(canvas& ui, const session& shown,
+                                                  const step_scale& scale, std::size_t index,
+                                                  rect view) const {
   constexpr float least_apart = 14;
   const replay::task_life& life = *rows_[index].tasks.front();
   const auto middle_of = [&](std::size_t lane) {
@@ -194,6 +203,7 @@ void timeline_tab::draw_wakes(canvas& ui, const session& shown, const step_scale
   };
   const float y = middle_of(thread_lanes_ + index);
   float last_x = -least_apart;
+  std::vector<step_number> alarms;
   const auto draw = [&](const replay::task_span& span, float left, float, bool merged) {
     const replay::cause& cause = span.woken_by;
     if (span.state != task_state::ready || cause.step == 0 || cause.task == life.id) return;
@@ -210,14 +220,13 @@ void timeline_tab::draw_wakes(canvas& ui, const session& shown, const step_scale
                 paint);
     } else if (before != nullptr &&
                shown.run().label(before->waiting_for) == trace::labels::timer) {
-      if (span.begin < life.told_to_stop) {
-        draw_mark(ui, scale, span.begin, y, icon::clock, tone::waiting, "woken by its timer");
-      }
+      if (span.begin < life.told_to_stop) alarms.push_back(span.begin);
     } else if (cause.thread < thread_lanes_) {
       draw_wake(ui, {scale.x_of(cause.step), middle_of(cause.thread)}, {left, y}, paint);
     }
   };
   each_visible(scale, life.spans, life.ended, draw);
+  return alarms;
 }
 
 void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rect box) {
@@ -245,7 +254,7 @@ void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rec
   rect view = box;
   view.cut_top(axis::ruler_height);
   if (!shown.past().marks.empty()) {
-    rect lane = view.cut_top(20);
+    rect lane = view.cut_top(marks_height);
     ui.text(lane.cut_left(label_width).inset(8, 0), "marks", face::small, ui.colours.muted);
     draw_marks(ui, scale, shown.past().marks, lane);
   }
@@ -253,25 +262,39 @@ void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rec
   row_height_ = std::clamp(std::floor(view.h / static_cast<float>(count)), 21.F, 32.F);
   view.h = std::floor(view.h / row_height_) * row_height_;
   follow(shown);
-  std::vector<std::size_t> task_rows;
+  // The arrows go first, so that they pass behind the bars and leave their labels whole.
+  struct visible_row {
+    std::size_t index;
+    rect lane;
+    std::vector<step_number> alarms;
+  };
+  std::vector<visible_row> visible;
   scroll_.rows(ui, view, count, row_height_, [&](std::size_t index, rect lane) {
+    visible_row& row = visible.emplace_back(visible_row{index, lane, {}});
+    if (index < thread_lanes_ || rows_[index - thread_lanes_].is != row_kind::task) return;
+    const clipped inside(ui, lanes);
+    row.alarms = draw_wakes(ui, shown, scale, index - thread_lanes_, view);
+  });
+  for (auto& [index, lane, alarms] : visible) {
+    const clipped in_view(ui, view);
     const rect label = lane.cut_left(label_width);
     if (index >= thread_lanes_) {
       draw_row(ui, shown, scale, index - thread_lanes_, label, lane);
-      if (rows_[index - thread_lanes_].is == row_kind::task) task_rows.push_back(index);
-      return;
+      const clipped inside(ui, lane);
+      for (const step_number alarm : alarms) {
+        draw_mark(ui, scale, alarm, lane.centre().y, icon::clock, tone::waiting,
+                  "woken by its timer");
+      }
+      continue;
     }
     const replay::thread_life& thread = shown.past().threads[index];
     ui.fill({label.x, label.y, lane.right() - label.x, label.h}, faded(ui.colours.muted, 0.08F));
     ui.text(label.inset(8, 0), thread.name, face::small, ui.colours.text);
     const clipped inside(ui, lane);
     draw_thread(ui, shown, scale, thread, lane.middle(bar_height));
-  });
+  }
   {
     const clipped inside(ui, lanes.common(view));
-    for (const std::size_t index : task_rows) {
-      draw_wakes(ui, shown, scale, index - thread_lanes_, view);
-    }
     for (const step_number gap : shown.past().gaps) {
       const rect band{scale.x_of(gap) - 4, view.y, 8, view.h};
       ui.hatch(band, ui.colours[tone::failure].solid);

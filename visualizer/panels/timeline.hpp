@@ -15,14 +15,16 @@ class timeline_tab {
  public:
   void draw(canvas& ui, session& shown, axis& ruler, rect tools, rect box);
   void toggle_crowd(const session& shown);
+  float height_needed(const session& shown);
 
  private:
   void list_rows(const session& shown);
   void follow(const session& shown);
   void draw_row(canvas& ui, session& shown, const step_scale& scale, std::size_t index, rect label,
                 rect lane);
-  void draw_wakes(canvas& ui, const session& shown, const step_scale& scale, std::size_t index,
-                  rect view) const;
+  // Returns the steps at which a timer woke the task: those get a mark, and no arrow.
+  std::vector<step_number> draw_wakes(canvas& ui, const session& shown, const step_scale& scale,
+                                      std::size_t index, rect view) const;
 
   bool listed_ = false;
   std::size_t thread_lanes_ = 0;  // these come first

@@ -25,12 +25,32 @@ void annotate(canvas& ui, rect lane, float after, std::string_view words, colour
   ui.text({after + 12, lane.y, width + 4, lane.h}, words, face::small, ui.colours.muted);
 }
 
+// A race, a timeout or a when_all cancels on behalf of the task that awaits it.
 std::string asker_of(const session& shown, const replay::drain& cancellation) {
-  switch (cancellation.reason) {
-    case replay::stop_reason::timeout: return "the timeout";
-    case replay::stop_reason::lost_race: return "the race";
-    default: return actor_of(shown, cancellation.asked);
+  const bool timed_out = cancellation.reason == replay::stop_reason::timeout;
+  if (!timed_out && cancellation.reason != replay::stop_reason::lost_race &&
+      (cancellation.reason != replay::stop_reason::failure ||
+       cancellation.object != object_id::none)) {
+    return actor_of(shown, cancellation.asked);
   }
+  const replay::task_life* branch =
+      cancellation.tasks.empty() ? nullptr : shown.past().find(cancellation.tasks.front());
+  if (branch != nullptr && branch->parent != task_id::none) return shown.title_of(branch->parent);
+  if (cancellation.reason == replay::stop_reason::failure) return "the when_all";
+  return timed_out ? "the timeout" : "the race";
+}
+
+// Words in the middle of an arrow, if there is room for both.
+void draw_stretch(canvas& ui, rect room, std::string_view words) {
+  room = room.inset(3, 0);
+  const float arm = (room.w - ui.width(words, face::small)) / 2 - 8;
+  if (arm < 12) return;
+  const colour paint = faded(ui.colours.muted, 0.6F);
+  const float y = room.centre().y;
+  ui.text(room, words, face::small, ui.colours.muted, align::centre);
+  ui.line({room.x, y}, {room.x + arm, y}, paint);
+  ui.line({room.right() - arm, y}, {room.right() - 5, y}, paint);
+  ui.arrow_head({room.right(), y + 0.4F}, {room.x, y + 0.4F}, paint);
 }
 
 const replay::task_span* wait_at(const replay::task_life& life, step_number step) {
@@ -120,17 +140,9 @@ void waterfall_view::draw_heading(canvas& ui, rect& box) const {
 // Names the time that went by between this step and the one before, where that is a wide gap.
 void waterfall_view::draw_pause(canvas& ui, step_number step, rect room) const {
   room.cut_left(std::max(scale_.x_of(step - 1) - room.x, 6.F));
-  room = room.inset(3, 0);
-  const std::string words =
-      replay::format_duration(scale_.run->time_at(step) - scale_.run->time_at(step - 1)) + " go by";
-  const float arm = (room.w - ui.width(words, face::small)) / 2 - 8;
-  if (arm < 12) return;
-  const colour paint = faded(ui.colours.muted, 0.6F);
-  const float y = room.centre().y;
-  ui.text(room, words, face::small, ui.colours.muted, align::centre);
-  ui.line({room.x, y}, {room.x + arm, y}, paint);
-  ui.line({room.right() - arm, y}, {room.right() - 5, y}, paint);
-  ui.arrow_head({room.right(), y + 0.4F}, {room.x, y + 0.4F}, paint);
+  draw_stretch(ui, room,
+               replay::format_duration(scale_.run->time_at(step) - scale_.run->time_at(step - 1)) +
+                   " go by");
 }
 
 // A label wherever the clock has moved on and there is room. The end always has one.
@@ -153,6 +165,10 @@ void waterfall_view::draw_ruler(canvas& ui, rect ruler) const {
     return run.time_at(step) == run.time_at(scale_.first) ? scale_.first : run.step_at(before) + 1;
   };
   free_from = tick(scale_.first);
+  // Bars are wide here for their steps alone, and would otherwise be read as slow.
+  const float instant_ends = scale_.x_of(run.step_at(run.time_at(scale_.first)));
+  draw_stretch(ui, {free_from + 6, ruler.y, instant_ends - free_from - 9, ruler.h},
+               "no time passes");
   const step_number end = moment_of(scale_.last);
   for (step_number step = scale_.first; step < end;) {
     const step_number with_room = std::max(step + 1, scale_.step_at(free_from + 60));
@@ -250,7 +266,11 @@ void waterfall_view::draw_row(canvas& ui, session& shown, std::size_t index, rec
   if (alone && ui.clicked(label)) shown.select(life.id);
   label.cut_left(indent_of(1) - indent_of(0));
   if (draw_row_label(ui, row, label, unfolded_)) listed_ = false;
-  draw_role(ui, shown, life, drain_->object, label);
+  if (alone && life.id == drain_->asked.task) {
+    ui.text(label, "asked, and is inside too", face::small, ui.colours.muted);
+  } else {
+    draw_role(ui, shown, life, drain_->object, label);
+  }
 
   const task_state end = life.spans.back().state;
   std::string outcome(words_for(end));
