@@ -28,7 +28,7 @@ float least_stage_width(const replay::history& past) {
       std::any_of(past.objects.begin(), past.objects.end(), [](const auto& each) {
         return each.second.kind == replay::object_kind::set && each.second.high_water > 4;
       });
-  return has_large_set ? 550 : 476;
+  return has_large_set ? 550 : 466;
 }
 
 }  // namespace
@@ -65,26 +65,20 @@ void workspace::draw_panel(canvas& ui, place which, rect box, Draw draw) {
   if (which == focus_ && which != place::tabs) ui.outline(box, ui.colours[tone::accent].solid, 8);
 }
 
-// A tab of few rows leaves the rest of its share to the source and the stage.
+// Tabs of few rows leave their room to the source and the stage. They share one height, so that
+// their names stay under the pointer. Only a drain may take more: it is read as one picture.
 float workspace::tabs_height(float room) {
   constexpr float tab_bar = 42;
-  constexpr float least = 150;
+  constexpr float least_rows = 146;
   if (tabs_share_ > 0) return room * tabs_share_;
-  const auto fitted = [&](float rows, float share) {
-    return std::min(std::max(rows + tab_bar, least), room * share);
-  };
-  switch (open_tab) {
-    case tab::timeline: return fitted(timeline_.height_needed(shown), 0.47F);
-    case tab::slots: return fitted(slots_.height_needed(), 0.4F);
-    // A drain is read as one picture, so it may take more.
-    case tab::drains: return fitted(drains.height_needed(shown), 0.62F);
-    case tab::story: break;
-  }
-  return room * 0.4F;
+  const float rows = std::max({least_rows, timeline_.height_needed(shown), slots_.height_needed()});
+  const float height = std::min(rows + tab_bar, room * 0.47F);
+  if (open_tab != tab::drains) return height;
+  return std::max(height, std::min(drains.height_needed(shown) + tab_bar, room * 0.62F));
 }
 
 void workspace::draw_top_row(canvas& ui, rect row) {
-  constexpr float least_side = 220;
+  constexpr float least_side = 216;
   const rect whole = row;
   const float spare = whole.w - least_stage_width_ - least_side - 2 * gap;
   const float source_width =

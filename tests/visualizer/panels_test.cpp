@@ -44,7 +44,7 @@ TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by 
   view.type(U"3");
   CHECK_THAT(view.all_text(), Contains("\nlost a race\n") && Contains("\ntimed out\n"));
   const replay::history& past = view.shown().past();
-  REQUIRE(past.drains.size() == 2);
+  REQUIRE(past.drains.size() == 3);
   for (const replay::drain& drain : past.drains) {
     view.go_to(drain.asked.step);
     CHECK_THAT(view.all_text(), Contains("races #2\ncancels") && Contains("no time passes"));
@@ -53,7 +53,16 @@ TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by 
 
 TEST_CASE("a tab of few rows leaves its room to the panels above") {
   const float under_a_dozen = screen(trace_of("dozen")).place_of("Timeline").y;
-  CHECK(screen(trace_of("one")).place_of("Timeline").y > under_a_dozen + 100);
+  CHECK(screen(trace_of("one")).place_of("Timeline").y > under_a_dozen + 80);
+}
+
+TEST_CASE("the names of the tabs stay in place from one tab to the next") {
+  screen view(trace_of("gates"));
+  const float first = view.place_of("Story").y;
+  for (const std::string_view tab : {"Slots", "Drains", "Story"}) {
+    view.click(tab);
+    CHECK(view.place_of("Story").y == first);
+  }
 }
 
 TEST_CASE("a set of five slots stands in one row at 1280x720, with its gates in view") {

@@ -71,7 +71,7 @@ slots_tab::slots_tab(const replay::history& past) {
 }
 
 float slots_tab::height_needed() const {
-  return axis::ruler_height + times(rows_.size(), 26);
+  return axis::ruler_height + times(rows_.size(), 24);
 }
 
 void slots_tab::follow(const session& shown, float row_height) {

@@ -36,7 +36,7 @@ void draw_pins(canvas& ui, session& shown, const std::vector<const replay::task*
     if (chip_width(ui, label) <= room.w) {
       box = chip_right(ui, room, label, shade);
     } else {
-      ui.disc({margin.x + 7, margin.centre().y}, 3, ui.colours[shade].solid);
+      ui.disc({margin.x + 4, margin.centre().y}, 3, ui.colours[shade].solid);
     }
     if (ui.hovered(box)) {
       ui.tooltip(fmt::format("{} waits for {}", shown.title_of(task.id),
@@ -157,7 +157,7 @@ void source_panel::draw_row(canvas& ui, session& shown, const row& part, rect bo
     ui.fill({box.x, box.y, 3, box.h}, ui.colours[tone::running].solid);
   }
   const rect margin = box.cut_left(gutter);
-  const rect number = margin.inset(8, 0);
+  const rect number = margin.inset(6, 0);
   if (&part == rows_.data() || (&part - 1)->line != part.line) {
     ui.text(number, std::to_string(part.line + 1), face::code,
             lit ? ui.colours[tone::running].ink : faded(ui.colours.muted, 0.7F), align::right);
@@ -210,7 +210,7 @@ void source_panel::draw(canvas& ui, session& shown, rect box) {
           ui.colours.text);
 
   inside.cut_bottom(4);
-  const float gutter = ui.width(std::to_string(lines_.size()), face::code) + 20;
+  const float gutter = ui.width(std::to_string(lines_.size()), face::code) + 14;
   const float room = inside.w - gutter - scroller::bar_width;
   if (room != folded_at_) fold(ui, room);
   if (const std::size_t line = std::exchange(wanted_, 0); line != 0) {

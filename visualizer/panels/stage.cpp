@@ -92,10 +92,16 @@ void draw_card(canvas& ui, session& shown, const card& drawn, rect box) {
     chip_right(ui, corner, next->label, next->shade, next->mark);
     ++next;
   }
-  ui.text(heading, title, face::small_strong, ui.colours.text);
+  // A narrow card has room for a crowd's name or its size, but not for both on one line.
+  const bool split =
+      !alone && task.state == task_state::ready && ui.width(title, face::small_strong) > heading.w;
+  ui.text(heading,
+          split ? std::string(replay::family_of(replay::name_of(shown.run(), task))) : title,
+          face::small_strong, ui.colours.text);
   if (alone && !task.frames.empty()) draw_frames(ui, shown, task, inside.cut_top(line));
-  std::string detail = detail_of(shown, drawn, false);
-  if (task.state == task_state::ready && ui.width(detail, face::small) > inside.w) {
+  std::string detail =
+      split ? replay::count_of(drawn.count, "task") : detail_of(shown, drawn, false);
+  if (task.state != task_state::waiting && ui.width(detail, face::small) > inside.w) {
     detail = detail_of(shown, drawn, true);
   }
   for (const auto part : ui.wrap(detail, face::small, inside.w, drawn.detail_lines)) {

@@ -112,7 +112,7 @@ class arranger {
     layout_.roomy = chosen == density::roomy;
     const float margin = times(*std::max_element(depths_.begin(), depths_.end()), nesting);
     rect row{0, 0, width_, 0};
-    layout_.columns[0] = row.cut_left(width_ * 0.235F);
+    layout_.columns[0] = row.cut_left(width_ * 0.26F);
     layout_.columns[0].cut_left(margin);
     row.cut_left(gap);
     layout_.columns[1] = row.cut_left(width_ * 0.26F);
@@ -232,7 +232,9 @@ std::string detail_of(const session& shown, const card& drawn, bool brief) {
   }
   const replay::operation* wait = shown.now().find(task.waiting_on);
   if (task.state != task_state::waiting || wait == nullptr) {
-    return replay::place_of(shown.run(), task.site);
+    const replay::site* site = shown.run().find(task.site);
+    return brief && site != nullptr ? fmt::format("line {}", site->line)
+                                    : replay::place_of(shown.run(), task.site);
   }
   if (brief) return replay::short_name_of(shown.run(), shown.now(), *wait);
   return (drawn.count > 1 ? "the first: " : "for ") +

@@ -138,7 +138,7 @@ void timeline_tab::toggle_crowd(const session& shown) {
 float timeline_tab::height_needed(const session& shown) {
   if (!listed_) list_rows(shown);
   return axis::ruler_height + (shown.past().marks.empty() ? 0 : marks_height) +
-         times(thread_lanes_ + rows_.size(), 30);
+         times(thread_lanes_ + rows_.size(), 28);
 }
 
 void timeline_tab::follow(const session& shown) {

@@ -25,19 +25,28 @@ void annotate(canvas& ui, rect lane, float after, std::string_view words, colour
   ui.text({after + 12, lane.y, width + 4, lane.h}, words, face::small, ui.colours.muted);
 }
 
-// A race, a timeout or a when_all cancels on behalf of the task that awaits it.
+// The scheduler does the cancelling for a race, a timeout or a when_all, but on behalf of a task:
+// the owner of the operation that begins to be cancelled at that step.
 std::string asker_of(const session& shown, const replay::drain& cancellation) {
-  const bool timed_out = cancellation.reason == replay::stop_reason::timeout;
-  if (!timed_out && cancellation.reason != replay::stop_reason::lost_race &&
-      (cancellation.reason != replay::stop_reason::failure ||
-       cancellation.object != object_id::none)) {
+  const replay::stop_reason reason = cancellation.reason;
+  if (reason != replay::stop_reason::timeout && reason != replay::stop_reason::lost_race &&
+      (reason != replay::stop_reason::failure || cancellation.object != object_id::none)) {
     return actor_of(shown, cancellation.asked);
   }
-  const replay::task_life* branch =
-      cancellation.tasks.empty() ? nullptr : shown.past().find(cancellation.tasks.front());
-  if (branch != nullptr && branch->parent != task_id::none) return shown.title_of(branch->parent);
-  if (cancellation.reason == replay::stop_reason::failure) return "the when_all";
-  return timed_out ? "the timeout" : "the race";
+  replay::cursor reader(shown.run());
+  reader.seek(cancellation.asked.step - 1);
+  std::unordered_set<replay::operation_id> earlier;
+  for (const auto& [id, operation] : reader.state().operations) {
+    if (operation.cancelling == reason) earlier.insert(id);
+  }
+  reader.seek(cancellation.asked.step);
+  for (const auto& [id, operation] : reader.state().operations) {
+    if (operation.cancelling == reason && !earlier.contains(id) &&
+        operation.owner != task_id::none) {
+      return shown.title_of(operation.owner);
+    }
+  }
+  return actor_of(shown, cancellation.asked);
 }
 
 // Words in the middle of an arrow, if there is room for both.
@@ -62,7 +71,9 @@ const replay::task_span* wait_at(const replay::task_life& life, step_number step
 }  // namespace
 
 waterfall_view::waterfall_view(const session& shown, const replay::drain& cancellation)
-    : drain_(&cancellation), fall_(replay::waterfall_of(shown.run(), cancellation)) {
+    : drain_(&cancellation),
+      asker_(asker_of(shown, cancellation)),
+      fall_(replay::waterfall_of(shown.run(), cancellation)) {
   scale_.run = &shown.run();
   scale_.first = cancellation.asked.step;
   scale_.last = std::max(scale_.first, std::min(cancellation.ended, shown.run().last_step()));
@@ -185,7 +196,7 @@ void waterfall_view::draw_request(canvas& ui, session& shown, rect label, rect l
   label.cut_left(indent_of(0));
   rect name = label;
   name.cut_right(chip_width(ui, "cancels") + 14);
-  label.cut_left(ui.text(name, asker_of(shown, *drain_), face::small_strong, ui.colours.text) + 8);
+  label.cut_left(ui.text(name, asker_, face::small_strong, ui.colours.text) + 8);
   const rect chip = chip_left(ui, label, "cancels", tone::stop);
   ui.line({chip.right(), lane.centre().y}, {scale_.area.x, lane.centre().y},
           ui.colours[tone::stop].solid, 1.5F);

@@ -52,6 +52,7 @@ class waterfall_view {
   void draw_arrow(canvas& ui, std::size_t index);
 
   const replay::drain* drain_;
+  std::string asker_;
   replay::waterfall fall_;
   std::unordered_set<const replay::task_life*> critical_;
   step_scale scale_;
