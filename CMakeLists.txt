@@ -17,7 +17,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast
-                    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough)
+                    -Woverloaded-virtual -Wimplicit-fallthrough
+                    # GCC's version also objects to a protected destructor, in a class with friends.
+                    $<$<CXX_COMPILER_ID:Clang>:-Wnon-virtual-dtor>)
 
 include(cmake/layout.cmake)
 
@@ -47,7 +49,7 @@ endif()
 if(ORRERY_VISUALIZER)
   orrery_add_programs(visualizer)
 endif()
-if(ORRERY_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples)
+if(ORRERY_EXAMPLES)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
   orrery_add_programs(examples)
 endif()

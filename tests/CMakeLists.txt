@@ -15,6 +15,10 @@ else()
   target_link_libraries(orrery_test_support PUBLIC Catch2::Catch2WithMain)
 endif()
 
+add_library(orrery_random_programs STATIC support/random_program.cpp)
+target_include_directories(orrery_random_programs PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(orrery_random_programs PUBLIC orrery)
+
 # The tests whose names start with "runtime": all that the ThreadSanitizer build needs.
 add_custom_target(orrery-runtime-tests)
 

@@ -161,7 +161,12 @@ std::vector<problem> worth_showing(const std::vector<problem>& problems, severit
   std::set<std::pair<std::string_view, std::uint64_t>> lines;
   for (const auto& found : problems) {
     if (found.main.level != level || (!kept.empty() && !is_users(place_of(found)))) continue;
-    if (lines.insert(line_of(found)).second) kept.push_back(found);
+    if (lines.insert(line_of(found)).second) {
+      kept.push_back(found);
+    } else if (contains(found.main.text, "co_return")) {
+      // A `return` in a coroutine is first reported as a value of the wrong type.
+      *std::ranges::find(kept, line_of(found), line_of) = found;
+    }
   }
   // Templates are compiled last, so the compiler reports their errors out of turn.
   if (!lines.empty() && lines.begin()->first == lines.rbegin()->first) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <stdexcept>
@@ -118,6 +119,8 @@ void tracer::finish(const fs::path& program, trace::program_exited exit) const {
 
 std::string describe(trace::program_exited exit) {
   if (exit.signal == 0) return fmt::format("exited with status {}", exit.status);
+  if (exit.signal == SIGABRT)
+    return "aborted, as a program does on an exception that nothing catches";
   return fmt::format("was killed by signal {} ({})", exit.signal,
                      strsignal(static_cast<int>(exit.signal)));
 }

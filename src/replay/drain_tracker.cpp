@@ -34,7 +34,7 @@ void drain_tracker::cancel_operation(const state& now,
   if (op == nullptr || drain_of(op->id)) return;
 
   drain_index index = drain_of(op->parent);
-  if (!begins_a_drain(now, *op, cancelled.why)) {
+  if (!begins_a_drain(*run_, now, *op, cancelled.why)) {
     if (!index) index = drain_of(op->set);
     if (!index) index = drain_of(op->owner);
   } else if (const std::size_t* shared = lookup(begun_by_, op->parent)) {

@@ -216,6 +216,7 @@ class transition {
       const bool simulated = model_.time_base_ == model::time_base::simulated;
       armed->deadline = later(simulated ? here().clock : now_.time, e.detail);
     } else {
+      if (e.on == trace::source::none) armed->deadline.reset();
       armed->armed = e.on;
       armed->descriptor = e.detail;
     }
@@ -235,6 +236,7 @@ class transition {
     if (ended == nullptr) return;
     ended->result = e.result;
     ended->error = e.error;
+    ended->cancelling = stop_reason::none;
     ended->armed = trace::source::none;
     ended->deadline.reset();
     const cause waker = ended->woken_by.step != 0 ? ended->woken_by : waker_of(*ended);

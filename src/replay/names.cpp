@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <utf8.h>
 
-#include <array>
+#include <algorithm>
 #include <bitset>
 #include <iterator>
 #include <utility>
@@ -60,6 +60,7 @@ class describer {
     if (inside.empty()) return with_article(label);
     if (label == labels::shield) return inside + ", behind a shield";
     if (label == labels::timeout) return inside + time_left(op, ", for at most {} more");
+    if (label == labels::race && has_winner(op)) return inside + " to unwind";
     if (label == labels::race || label == labels::when_any) return "the first of " + inside;
     if (label == labels::when_all) return "all of " + inside;
     if (op.armed == trace::source::child)
@@ -68,6 +69,13 @@ class describer {
   }
 
  private:
+  [[nodiscard]] bool has_winner(const operation& race) const {
+    return std::any_of(race.children.begin(), race.children.end(), [this](operation_id id) {
+      const operation* branch = now_->find(id);
+      return branch != nullptr && branch->cancelling == stop_reason::lost_race;
+    });
+  }
+
   [[nodiscard]] std::string describe_children(const operation& op, int depth) const {
     constexpr std::size_t most_named = 3;
     constexpr std::size_t most_tried = 64;

@@ -44,12 +44,15 @@ Field field_of(const event& step) {
 
 }  // namespace
 
-bool begins_a_drain(const state& before, const operation& cancelled, stop_reason why) {
+bool begins_a_drain(const recording& run, const state& before, const operation& cancelled,
+                    stop_reason why) {
   if (why == stop_reason::inherited || why == stop_reason::deadlock ||
       why == stop_reason::shutdown) {
     return false;
   }
   const operation* parent = before.find(cancelled.parent);
+  // A when_any only stops waiting for its losers. They run on, so nothing drains.
+  if (parent != nullptr && run.label(parent->label) == trace::labels::when_any) return false;
   return parent == nullptr || parent->cancelling == stop_reason::none;
 }
 
@@ -69,7 +72,7 @@ bool is_notable(const recording& run, const state& before, const event& step) {
       },
       [&](const trace::operation_cancelling& e) {
         const operation* op = before.find(e.operation);
-        notable = op != nullptr && begins_a_drain(before, *op, e.why);
+        notable = op != nullptr && begins_a_drain(run, before, *op, e.why);
       },
       [&](const trace::operation_ended& e) { notable = is_notable_end(run, before, e); },
       [&](const trace::object_opened& e) { notable = is_scope(e.kind); },

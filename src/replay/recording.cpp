@@ -43,6 +43,7 @@ bool recording::complete() const {
 }
 
 std::string recording::caveat() const {
+  constexpr trace::number abort_signal = 6;
   std::vector<std::string> parts;
   if (!history_.gaps.empty()) {
     parts.push_back(fmt::format("The trace is damaged: it has {}, the first at step {}.",
@@ -57,6 +58,8 @@ std::string recording::caveat() const {
     stops("it reached its size limit, which ORRERY_TRACE_LIMIT sets");
   } else if (info_.ending == trace::ending::write_failed) {
     stops("the program could not write any more of it");
+  } else if (!info_.ending && info_.exit && info_.exit->signal == abort_signal) {
+    stops("the program aborted, as it does on an exception that nothing catches");
   } else if (!info_.ending && info_.exit && info_.exit->signal != 0) {
     stops(fmt::format("the program was ended by signal {}", info_.exit->signal));
   } else if (!info_.ending) {

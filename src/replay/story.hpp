@@ -25,6 +25,7 @@ site_id site_of(const state& before, const event& step);
 std::string title_of_stop(const recording& run, const state& before, const event& step);
 
 // Whether cancelling this operation is a new request, and not an older one on its way down.
-bool begins_a_drain(const state& before, const operation& cancelled, stop_reason why);
+bool begins_a_drain(const recording& run, const state& before, const operation& cancelled,
+                    stop_reason why);
 
 }  // namespace orrery::replay

@@ -53,7 +53,7 @@ std::string narrator::tell(const trace::operation_armed& e) const {
     case trace::source::readable:
     case trace::source::writable:
       return fmt::format("{} waits for descriptor {} to be {}.", armed, e.detail, to_string(e.on));
-    case trace::source::none:
+    case trace::source::none: return armed + " has taken a step, and goes on.";
     case trace::source::outside: break;
   }
   return armed + " waits for word from outside this thread.";

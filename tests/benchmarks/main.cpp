@@ -19,14 +19,14 @@ namespace {
 struct comparison {
   std::string_view name;
   bench::workload ours;
-  bench::workload theirs;
+  bench::workload theirs;  // null where Asio has no counterpart
   std::uint64_t items;
 };
 
 namespace ours = bench::with_orrery;
 namespace theirs = bench::with_asio;
 
-constexpr std::array<comparison, 10> comparisons = {{
+constexpr std::array<comparison, 13> comparisons = {{
     {"await a child task", ours::await_child, theirs::await_child, 2'000'000},
     {"yield among 100 tasks", ours::yield, theirs::yield, 1'000'000},
     {"spawn and join, 1,000 at a time", ours::spawn, theirs::spawn, 300'000},
@@ -39,6 +39,9 @@ constexpr std::array<comparison, 10> comparisons = {{
     {"arm and cancel, 100,000 pending", ours::arm_and_cancel, theirs::arm_and_cancel, 1'000'000},
     {"set of 4 timers: start, wait, finish", ours::wait_for_timers, theirs::wait_for_timers,
      40'000},
+    {"drain of 1,000 tasks", ours::drain, nullptr, 1'000},
+    {"drain of 10,000 tasks", ours::drain, nullptr, 10'000},
+    {"drain of 100,000 tasks", ours::drain, nullptr, 100'000},
 }};
 
 double nanoseconds_an_item(bench::workload work, std::uint64_t items) {
@@ -68,16 +71,21 @@ void compare(const comparison& row, unsigned rounds, const std::string& trace_pa
   samples ratio;
   for (unsigned round = 0; round < rounds; ++round) {
     const double our_time = nanoseconds_an_item(row.ours, row.items);
-    const double their_time = nanoseconds_an_item(row.theirs, row.items);
     untraced.add(our_time);
-    peer.add(their_time);
-    ratio.add(their_time / our_time);
+    if (row.theirs != nullptr) {
+      const double their_time = nanoseconds_an_item(row.theirs, row.items);
+      peer.add(their_time);
+      ratio.add(their_time / our_time);
+    }
     const orrery::trace::recorder recording(trace_path);
     traced.add(nanoseconds_an_item(row.ours, row.items));
   }
-  fmt::print("{:<38}{:>8.1f}{:>9.1f}{:>9.1f}{:>8.1f}x  ({:.1f} to {:.1f})\n", row.name,
-             untraced.median(), traced.median(), peer.median(), ratio.median(),
-             ratio.lower_quartile(), ratio.upper_quartile());
+  fmt::print("{:<38}{:>8.1f}{:>9.1f}", row.name, untraced.median(), traced.median());
+  if (row.theirs != nullptr) {
+    fmt::print("{:>9.1f}{:>8.1f}x  ({:.1f} to {:.1f})", peer.median(), ratio.median(),
+               ratio.lower_quartile(), ratio.upper_quartile());
+  }
+  fmt::print("\n");
 }
 
 void stay_on_this_core() {

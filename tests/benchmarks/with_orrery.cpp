@@ -183,4 +183,19 @@ count wait_for_timers(count items) {
   });
 }
 
+count drain(count items) {
+  count done = 0;
+  const auto sleeper = [&done]() -> task<> {
+    const std::unique_ptr<count, void (*)(count*)> on_unwinding(&done,
+                                                                [](count* unwound) { ++*unwound; });
+    co_await orrery::sleep_for(1h);
+  };
+  orrery::run(orrery::with_scope([&](orrery::scope& all) -> task<> {
+    for (count i = 0; i < items; ++i) all.spawn(sleeper());
+    co_await orrery::yield();
+    all.request_stop();
+  }));
+  return done;
+}
+
 }  // namespace bench::with_orrery

@@ -32,6 +32,9 @@ std::uint64_t receive_by_timeout(std::uint64_t items);
 std::uint64_t receive_by_gate(std::uint64_t items);
 std::uint64_t arm_and_cancel(std::uint64_t items);
 std::uint64_t wait_for_timers(std::uint64_t items);
+
+// Spawns that many sleeping tasks, stops their scope, and joins it. Asio has nothing like it.
+std::uint64_t drain(std::uint64_t items);
 }  // namespace with_orrery
 
 namespace with_asio {

@@ -81,3 +81,17 @@ TEST_CASE_METHOD(desk, "a warning is shown, and a spoilt precompiled header cost
   CHECK(spoilt == 1);
   CHECK(output_of(run) == first.output);
 }
+
+TEST_CASE_METHOD(desk, "a set takes operations only, and the error says how a task enters one") {
+  const auto errors = errors_in(*this,
+                                "orrery::task<> f(orrery::completion_set<2>& set) {\n"
+                                "  auto a = set.start(f(set));\n"
+                                "  auto b = set.start(orrery::offload([] {}));\n"
+                                "  co_return;\n}");
+  CHECK_THAT(errors, has("my.cpp:3:") && has("my.cpp:4:") && has("enters it through a future"));
+}
+
+TEST_CASE_METHOD(desk, "a plain return in a coroutine is pointed to co_return") {
+  CHECK_THAT(errors_in(*this, "orrery::task<int> f() {\n co_await orrery::yield();\n return 1;\n}"),
+             has("co_return"));
+}

@@ -91,7 +91,7 @@ TEST_CASE_METHOD(desk, "a failed assert stops the program, and the story is told
   write_file(folder / "my.cpp", program_that("orrery::mark(\"last words\"); assert(false);"));
   const auto result = orrery({"run", "my.cpp", "--no-view"});
   CHECK(result.exit.status == 128 + SIGABRT);
-  CHECK_THAT(result.errors, has("my.cpp was killed by signal 6"));
+  CHECK_THAT(result.errors, has("my.cpp aborted"));
   CHECK_THAT(result.output, has("last words"));
 }
 

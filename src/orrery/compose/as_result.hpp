@@ -29,8 +29,13 @@ class [[nodiscard("as_result does nothing until you co_await it")]] caught_opera
   template <class Target>
     requires requires(Op& inner, Target& target) { inner.hand_back(target); }
   void hand_back(Target& target) {
-    inner_.check_target(target);
     inner_.hand_back(target);
+  }
+
+  template <class Target>
+    requires requires(Op& inner, Target& target) { inner.hand_back(target); }
+  void check_target(const Target& target) {
+    inner_.check_target(target);
   }
 
  private:

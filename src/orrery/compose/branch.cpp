@@ -4,12 +4,12 @@ namespace orrery::detail {
 
 void task_operation_base::drive(wake /*why*/) {
   wait_for_parts();
-  task_.prepare(*root_, scheduler(), site());
-  task_.start(owner().awaits_only_this());
+  task_.emplace(*this).prepare(*root_, scheduler(), site());
+  task_->start(owner().awaits_only_this());
 }
 
 trace::task_id task_operation_base::task_for_trace() noexcept {
-  return task_.state() == task_state::created ? root_->id() : task_.id();
+  return task_ ? task_->id() : root_->id();
 }
 
 void task_operation_base::branch_task::end(const detail::ending& how) noexcept {

@@ -19,11 +19,11 @@ class task_operation_base : public operation_base {
 
   [[nodiscard]] const char* label() const noexcept final { return trace::labels::task; }
   [[nodiscard]] trace::task_id task_for_trace() noexcept final;
+  [[nodiscard]] task_record* task_inside() noexcept final { return &*task_; }
 
  protected:
   explicit task_operation_base(frame& root) noexcept : root_(&root) {}
-  task_operation_base(task_operation_base&& other) noexcept
-      : operation_base(std::move(other)), root_(other.root_) {}
+  task_operation_base(task_operation_base&&) noexcept = default;
   ~task_operation_base() = default;
 
   // Takes the task's result, and says how it really ended.
@@ -44,13 +44,13 @@ class task_operation_base : public operation_base {
   };
 
   void drive(wake why) final;
-  void on_cancel(stop_reason why) noexcept final { task_.request_stop(passed_down(why)); }
+  void on_cancel(stop_reason why) noexcept final { task_->request_stop(passed_down(why)); }
 
   // Like a child that is awaited, the task runs as far as its first wait.
   [[nodiscard]] bool starts_when_cancelled() const noexcept final { return true; }
 
   frame* root_;
-  branch_task task_{*this};
+  pinned<branch_task> task_;
 };
 
 template <class T>

@@ -24,17 +24,10 @@ void scope::stop_all(stop_reason why, std::source_location site) noexcept {
   if (is_news || detail::pierces_shields(why)) stop(detail::passed_down(why));
 }
 
-bool scope::launch(detail::spawned_task& task, bool has_future) noexcept {
-  if (is_joined_ || scheduler_->has_shut_down()) {
-    was_cut_short_ = true;
-    trace_refusal(task, *scheduler_);
-    task.discard();
-    return false;
-  }
-  task.group = this;
-  task.errors = has_future ? detail::error_route::to_future : detail::error_route::to_scope;
-  start(task);
-  return true;
+void scope::turn_away(detail::spawned_task& task) noexcept {
+  was_cut_short_ = true;
+  trace_refusal(task, *scheduler_);
+  task.discard();
 }
 
 void scope::task_failed(detail::spawned_task& task, const detail::ending& how) noexcept {
@@ -87,7 +80,7 @@ void scope_operation::drive(wake /*why*/) {
   scheduler().adopt(inside);
   wait_for_parts();
   try {
-    body_.prepare(call_body(inside), scheduler(), site());
+    body_task_.emplace(*this).prepare(call_body(inside), scheduler(), site());
   } catch (...) {
     // The body is an ordinary function that threw before it made a task, perhaps after some spawns.
     detail::ending thrown;
@@ -96,8 +89,8 @@ void scope_operation::drive(wake /*why*/) {
     if (inside.empty()) inside.emptied();
     return;
   }
-  body_.group = &inside;
-  inside.start(body_, owner().awaits_only_this());
+  body_task_->group = &inside;
+  inside.start(*body_task_, owner().awaits_only_this());
 }
 
 void scope_operation::on_cancel(stop_reason why) noexcept {
@@ -120,7 +113,7 @@ void scope_operation::joined() noexcept {
     publish_success();
     return;
   }
-  if (has_value && trace::is_on()) trace::record(trace::value_dropped{body_.id(), {}});
+  if (has_value && trace::is_on()) trace::record(trace::value_dropped{body_task_->id(), {}});
   if (scope_->failure_.failed()) {
     publish(scope_->failure_);
   } else {

@@ -56,7 +56,17 @@ class scope final : public detail::spawner<scope>,
     if (!task.root_frame().borrows().empty() || !captured.empty())
       refuse_short_lived_borrows(task, captured, *this);
   }
-  bool launch(detail::spawned_task& task, bool has_future) noexcept;
+  bool launch(detail::spawned_task& task, bool has_future) noexcept {
+    if (is_joined_ || scheduler_->has_shut_down()) [[unlikely]] {
+      turn_away(task);
+      return false;
+    }
+    task.group = this;
+    task.errors = has_future ? detail::error_route::to_future : detail::error_route::to_scope;
+    start(task);
+    return true;
+  }
+  void turn_away(detail::spawned_task& task) noexcept;
 
   void check_scheduler(const char* action, std::source_location site) const {
     if (!scheduler_->is_current()) [[unlikely]]
@@ -96,8 +106,7 @@ class scope_operation : public operation_base {
 
  protected:
   scope_operation(std::string_view name, std::source_location site) : name_(name), made_at_(site) {}
-  scope_operation(scope_operation&& other) noexcept
-      : operation_base(std::move(other)), name_(std::move(other.name_)), made_at_(other.made_at_) {}
+  scope_operation(scope_operation&&) noexcept = default;
   ~scope_operation() = default;
 
   virtual frame& call_body(orrery::scope& inside) = 0;
@@ -128,8 +137,8 @@ class scope_operation : public operation_base {
 
   std::string name_;
   std::source_location made_at_;
-  std::optional<orrery::scope> scope_;
-  body_task body_{*this};
+  pinned<orrery::scope> scope_;
+  pinned<body_task> body_task_;
   bool body_succeeded_ = false;
 };
 

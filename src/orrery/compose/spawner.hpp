@@ -34,7 +34,8 @@ template <class Base, class Work>
 class spawned final : public Base {
  public:
   template <class... Given>
-  static spawned* make(std::pmr::memory_resource* allocator, Given&&... given) {
+  [[gnu::always_inline]] static spawned* make(std::pmr::memory_resource* allocator,
+                                              Given&&... given) {
     // The recycler's blocks are aligned for ordinary types only.
     if (allocator == nullptr && alignof(spawned) > alignof(std::max_align_t))
       allocator = std::pmr::new_delete_resource();
@@ -58,7 +59,7 @@ class spawned final : public Base {
 
  private:
   template <class... Given>
-  explicit spawned(std::pmr::memory_resource* allocator, Given&&... given)
+  [[gnu::always_inline]] explicit spawned(std::pmr::memory_resource* allocator, Given&&... given)
       : allocator_(allocator), work_(std::in_place, std::forward<Given>(given)...) {}
 
   static void deallocate(void* memory, std::pmr::memory_resource* allocator) noexcept {
@@ -132,7 +133,9 @@ class spawner {
     constexpr std::size_t count = (std::size_t{0} + ... + (std::is_same_v<Given, blank> ? 0 : 1));
     auto all = std::forward_as_tuple(std::forward<Given>(given)...);
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      return this->template read_options<WithFuture>(request, std::get<Index>(std::move(all))...);
+      return this->template read_options<WithFuture>(
+          request,
+          std::forward<std::tuple_element_t<Index, std::tuple<Given...>>>(std::get<Index>(all))...);
     }(std::make_index_sequence<count>{});
   }
 

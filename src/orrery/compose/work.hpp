@@ -32,6 +32,7 @@ concept makes_a_task =
 template <class Parameter, class Arg>
 using stored_for = std::conditional_t<
     std::is_reference_v<Parameter> && std::is_same_v<std::unwrap_reference_t<Arg>, Arg> &&
+        !is_borrow<std::remove_cvref_t<Parameter>> &&
         !std::is_convertible_v<Arg*, std::add_pointer_t<const std::remove_reference_t<Parameter>>>,
     std::remove_cvref_t<Parameter>, Arg>;
 

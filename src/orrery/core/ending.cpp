@@ -9,6 +9,18 @@
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
+namespace {
+
+// The system's own text for this code speaks of a connection.
+class timeout_error final : public std::system_error {
+ public:
+  timeout_error() : system_error(std::make_error_code(std::errc::timed_out)) {}
+  [[nodiscard]] const char* what() const noexcept override { return text; }
+
+  static constexpr const char* text = "timed out";
+};
+
+}  // namespace
 
 void ending::catch_current() noexcept {
   // Asking for the type is far cheaper than throwing the exception again to see what catches it.
@@ -33,7 +45,7 @@ std::error_code ending::code() const noexcept {
 
 std::string ending::message() const {
   if (!failed()) return "";
-  if (!exception_) return code() == std::errc::timed_out ? "timed out" : code().message();
+  if (!exception_) return code() == std::errc::timed_out ? timeout_error::text : code().message();
   try {
     std::rethrow_exception(exception_);
   } catch (const std::exception& error) {
@@ -45,7 +57,7 @@ std::string ending::message() const {
 
 void ending::raise(std::source_location site) const {
   if (exception_) std::rethrow_exception(exception_);
-  if (code() == std::errc::timed_out) throw std::system_error(code(), "orrery: timeout");
+  if (failed() && code() == std::errc::timed_out) throw timeout_error();
   if (failed()) throw std::system_error(code());
   const bool by_task_stop = why_ == stop_reason::inherited || pierces_shields(why_);
   const task_record* task = this_thread.task;

@@ -27,12 +27,6 @@ trace::task_id frame::id() noexcept {
   return id_.get();
 }
 
-bool frame::holds(const void* address) const noexcept {
-  return reinterpret_cast<std::uintptr_t>(address) -
-             reinterpret_cast<std::uintptr_t>(handle_.address()) <
-         size_;
-}
-
 void frame::threw() noexcept {
   ending_.catch_current();
   if (trace::is_on() && ending_.failed())

@@ -51,7 +51,11 @@ class frame {
   trace::task_id id() noexcept;
 
   // Whether this address is one of the coroutine's locals, parameters or temporaries.
-  [[nodiscard]] bool holds(const void* address) const noexcept;
+  [[nodiscard]] bool holds(const void* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(handle_.address()) <
+           size_;
+  }
 
   // What the coroutine's reference, pointer and view parameters refer to. See borrows.hpp.
   [[nodiscard]] std::span<const void* const> borrows() const noexcept {

@@ -9,8 +9,10 @@ void offload_base::drive(wake why) {
     if (wants_token_) stop_ = std::stop_source();
     arm(outside::work);
     pool_->submit(*this);
-  } else if (error_) {
-    fail(std::move(error_));
+  } else if (thrown_.failed()) {
+    publish(std::exchange(thrown_, {}));
+  } else if (thrown_.result() == outcome::cancelled) {
+    give_way();
   } else {
     publish_success();
   }
@@ -32,7 +34,7 @@ void offload_base::do_work() noexcept {
   try {
     call(stop_.get_token());
   } catch (...) {
-    error_ = std::current_exception();
+    thrown_.catch_current();
   }
   if (trace::is_on()) {
     trace::read_clock();

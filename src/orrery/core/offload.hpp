@@ -25,8 +25,7 @@ class offload_base : public operation_base, private pool_work {
  protected:
   offload_base(thread_pool& pool, bool wants_token) noexcept
       : pool_(&pool), wants_token_(wants_token) {}
-  offload_base(offload_base&& other) noexcept
-      : operation_base(std::move(other)), pool_(other.pool_), wants_token_(other.wants_token_) {}
+  offload_base(offload_base&&) noexcept = default;
   ~offload_base() = default;
 
   virtual void call(std::stop_token token) = 0;
@@ -40,7 +39,7 @@ class offload_base : public operation_base, private pool_work {
   thread_pool* pool_;
   bool wants_token_;
   std::stop_source stop_{std::nostopstate};
-  std::exception_ptr error_;  // the worker's, until it wakes the operation
+  detail::ending thrown_;  // the worker's, until it wakes the operation
 };
 
 template <class Function>
@@ -85,7 +84,8 @@ class [[nodiscard("offload does nothing until you co_await it")]] offloaded fina
 };
 
 // Cancelled before it starts, the function never runs. Once running it is waited for, and is told
-// through its std::stop_token parameter, if it has one.
+// through its std::stop_token parameter, if it has one. It may then throw `cancelled`, as a task
+// does.
 template <class Function>
   requires(std::invocable<Function&> || std::invocable<Function&, std::stop_token>)
 offloaded<Function> offload(thread_pool& pool, Function function) {

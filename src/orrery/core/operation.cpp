@@ -35,7 +35,11 @@ void operation_base::announce() noexcept {
 
 void operation_base::take_step(wake why) noexcept {
   if (has_source()) disarm();
-  if (step(*this, why)) owner_->operation_ended(*this);
+  if (step(*this, why)) {
+    owner_->operation_ended(*this);
+  } else if (trace::is_on()) {
+    trace_sources_afresh();
+  }
 }
 
 void operation_base::run_job() noexcept {
@@ -144,7 +148,7 @@ void operation_base::arm(wait_queue& queue) noexcept {
 
 void operation_base::arm(shared_wait_queue& queue, bool woken_from_outside) noexcept {
   armed(source::shared_queue);
-  shared_queue_ = &queue;
+  source_detail_.guard = queue.guard_;
   is_in_shared_queue_ = true;
   queue.waiters_.push_back(*this);
   keeps_scheduler_waiting_ = woken_from_outside;
@@ -153,7 +157,7 @@ void operation_base::arm(shared_wait_queue& queue, bool woken_from_outside) noex
 
 void operation_base::arm(int descriptor, readiness condition) {
   wait_queue& queue = scheduler_->reactor().watch(descriptor, condition);
-  descriptor_ = descriptor;
+  source_detail_.descriptor = descriptor;
   waits_to_write_ = condition == readiness::writable;
   armed(source::readiness);
   queue.waiters_.push_back(*this);
@@ -184,7 +188,7 @@ void operation_base::wake_from_outside() noexcept {
 bool operation_base::leave_shared_queue() noexcept {
   if (is_due_) return false;
   {
-    const std::scoped_lock lock(*shared_queue_->guard_);
+    const std::scoped_lock lock(*source_detail_.guard);
     if (is_in_shared_queue_) {
       is_in_shared_queue_ = false;
       unlink();
@@ -210,7 +214,7 @@ void operation_base::disarm() noexcept {
 }
 
 void operation_base::leave_source() noexcept {
-  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(descriptor_);
+  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(source_detail_.descriptor);
   if (keeps_scheduler_waiting_) scheduler_->stop_expecting_outside(holds_clock_);
   source_ = source::none;
   is_due_ = keeps_scheduler_waiting_ = holds_clock_ = false;

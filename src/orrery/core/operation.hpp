@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <mutex>
 #include <optional>
 #include <source_location>
 #include <system_error>
@@ -130,6 +131,7 @@ class operation_base : private detail::job {
   // What it works on, and the operations inside it, counted from 0 until there are no more.
   [[nodiscard]] virtual detail::traced_object* object() noexcept { return nullptr; }
   [[nodiscard]] virtual trace::task_id task_for_trace() noexcept { return {}; }
+  [[nodiscard]] virtual detail::task_record* task_inside() noexcept { return nullptr; }
   [[nodiscard]] virtual operation_base* branch(std::size_t /*index*/) noexcept { return nullptr; }
 
   // Describes it, and the operations inside it, in a snapshot.
@@ -197,7 +199,7 @@ class operation_base : private detail::job {
   friend class detail::list<operation_base, detail::job>;
 
   enum class source : std::uint8_t { none, queue, shared_queue, readiness, outside, child };
-  static constexpr std::uint32_t no_timer = UINT32_MAX;
+  static constexpr std::uint32_t no_timer = 0;
 
   // Each of these two returns whether the operation has ended.
   template <class Op>
@@ -252,6 +254,7 @@ class operation_base : private detail::job {
 
   void trace_start(stop_reason stop) noexcept;
   void trace_source() noexcept;
+  void trace_sources_afresh() noexcept;
   void trace_deadline(time_point deadline) noexcept;
   void trace_cancelling(stop_reason why, std::source_location site) noexcept;
   void trace_woken() noexcept;
@@ -266,10 +269,10 @@ class operation_base : private detail::job {
   trace::object_id traced_object_{};  // kept, as the object may be destroyed once it has served us
   detail::ending ending_;
   union {
-    shared_wait_queue* shared_queue_ = nullptr;  // while the source is a shared queue
-    int descriptor_;                             // while the source is readiness
-  };
-  std::uint32_t timer_position_ = no_timer;  // in the scheduler's timer queue
+    std::recursive_mutex* guard = nullptr;  // of a shared queue
+    int descriptor;
+  } source_detail_;
+  std::uint32_t timer_position_ = no_timer;  // in the scheduler's timer queue, counted from 1
   source source_ = source::none;
   stop_reason cancelling_ = stop_reason::none;
   bool is_in_shared_queue_ = false;  // guarded by that queue's lock

@@ -29,9 +29,16 @@ void operation_base::trace_source() noexcept {
   if (source_ == source::child) armed.on = trace::source::child;
   if (source_ == source::readiness) {
     armed.on = waits_to_write_ ? trace::source::writable : trace::source::readable;
-    armed.detail = static_cast<trace::number>(descriptor_);
+    armed.detail = static_cast<trace::number>(source_detail_.descriptor);
   }
   trace::record(armed);
+}
+
+// The step disarmed everything. The reader keeps what it was not told of again, so start it over.
+void operation_base::trace_sources_afresh() noexcept {
+  trace::record(trace::operation_armed{id(), trace::source::none, 0});
+  if (source_ != source::none) trace_source();
+  if (timer_position_ != no_timer) trace_deadline(scheduler_->timers().deadline_of(*this));
 }
 
 void operation_base::trace_deadline(time_point deadline) noexcept {
@@ -70,9 +77,9 @@ void operation_base::snapshot(trace::task_id owner) noexcept {
     traced_object_ = id_of(object());
   trace::record(trace::snapshot_operation{id(), trace::label_of(label()), trace::site_of(site_),
                                           owner, owner_->place_for_trace().parent, traced_object_,
-                                          task_for_trace(), ending_.result(), cancelling_});
-  if (source_ != source::none) trace_source();
-  if (timer_position_ != no_timer) trace_deadline(scheduler_->timers().deadline_of(*this));
+                                          task_for_trace(), ending_.result(),
+                                          is_active() ? cancelling_ : stop_reason::none});
+  if (has_source()) trace_sources_afresh();
   for (std::size_t index = 0; operation_base* inner = branch(index); ++index) {
     if (inner->is_active()) inner->snapshot(owner);
   }

@@ -1,6 +1,7 @@
 // The promise: the object through which the compiler lets a library decide what a coroutine does.
 #pragma once
 
+#include <bit>
 #include <coroutine>
 #include <source_location>
 #include <type_traits>
@@ -65,9 +66,10 @@ class promise final : public basic_promise<T> {
     if constexpr (sizeof...(Parameters) > 0) this->set_borrows(borrowed_);
   }
 
-  task<T> get_return_object(
-      std::source_location function = std::source_location::current()) noexcept {
-    this->created(std::coroutine_handle<promise>::from_promise(*this), function);
+  // GCC does not allow std::source_location::current() here, but does allow what it is made from.
+  task<T> get_return_object(const void* function = __builtin_source_location()) noexcept {
+    this->created(std::coroutine_handle<promise>::from_promise(*this),
+                  std::bit_cast<std::source_location>(function));
     return task_access::make(*this);
   }
 

@@ -125,7 +125,12 @@ void reactor::interrupt() {
 }
 
 wait_queue& reactor::watch(int descriptor, readiness condition) {
-  return self_->watch(descriptor, condition);
+  try {
+    return self_->watch(descriptor, condition);
+  } catch (const std::system_error& error) {
+    // Asio has a category of its own for the system's codes, which compares equal to no std::errc.
+    throw std::system_error(error.code().value(), std::system_category());
+  }
 }
 
 void reactor::forget_if_idle(int descriptor) noexcept {

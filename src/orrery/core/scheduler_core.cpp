@@ -221,16 +221,8 @@ bool scheduler_core::accept(task_record& task) noexcept {
   return true;
 }
 
-void scheduler_core::admit(task_record& task, bool at_once) noexcept {
-  tasks_.push_back(task);
-  if (at_once) {
-    ready_.push_front(task);
-  } else {
-    ready_.push_back(task);
-  }
-  const stop_reason stopping = stopping_.load(std::memory_order_relaxed);
-  if (stopping == stop_reason::none) return;
-  if (stopping == stop_reason::shutdown || task.parent() == nullptr) task.request_stop(stopping);
+void scheduler_core::stop_newcomer(task_record& task) noexcept {
+  if (stopping_ == stop_reason::shutdown || task.parent() == nullptr) task.request_stop(stopping_);
 }
 
 void scheduler_core::deliver(job& work) noexcept {

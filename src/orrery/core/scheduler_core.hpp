@@ -40,7 +40,16 @@ class scheduler_core : public shared_object {
   // For tasks.
 
   [[nodiscard]] ready_queue& ready() noexcept { return ready_; }
-  void admit(task_record& task, bool at_once) noexcept;
+  void admit(task_record& task, bool at_once) noexcept {
+    tasks_.push_back(task);
+    if (at_once) {
+      ready_.push_front(task);
+    } else {
+      ready_.push_back(task);
+    }
+    if (stopping_ != stop_reason::none) [[unlikely]]
+      stop_newcomer(task);
+  }
   void cancel_wait_of(task_record& task) noexcept;
   void root_failed(task_record& root, const ending& how) noexcept;
 
@@ -85,6 +94,7 @@ class scheduler_core : public shared_object {
   void jump_clock() noexcept;
 
   void stop_tasks(stop_reason why, std::source_location site) noexcept;
+  void stop_newcomer(task_record& task) noexcept;
   void break_deadlock();
   [[nodiscard]] std::string deadlock_report();
 

@@ -10,6 +10,7 @@ namespace {
 
 // The recursion is shallow: operations nest only as deep as one expression.
 std::string describe_wait(operation_base& awaited) {
+  if (const task_record* task = awaited.task_inside()) return task->root_frame().name();
   std::string text = awaited.label();
   if (const traced_object* object = awaited.object())
     return fmt::format("{} on {}", text, object->title());

@@ -19,6 +19,8 @@ class pool_work : public list_link<pool_work> {
   virtual void finish_work() noexcept = 0;
 
  protected:
+  pool_work() = default;
+  pool_work(pool_work&& /*not_yet_queued*/) noexcept {}
   ~pool_work() = default;
 };
 

@@ -8,7 +8,7 @@ void timer_queue::add(operation_base& waiter, time_point deadline) {
 }
 
 void timer_queue::remove(operation_base& waiter) noexcept {
-  const std::size_t hole = std::exchange(waiter.timer_position_, operation_base::no_timer);
+  const std::size_t hole = std::exchange(waiter.timer_position_, operation_base::no_timer) - 1;
   const entry last = heap_.back();
   heap_.pop_back();
   if (hole < heap_.size()) settle(last, hole);
@@ -39,7 +39,7 @@ void timer_queue::settle(entry moved, std::size_t position) noexcept {
 
 void timer_queue::put(const entry& moved, std::size_t position) noexcept {
   heap_[position] = moved;
-  moved.waiter->timer_position_ = static_cast<std::uint32_t>(position);
+  moved.waiter->timer_position_ = static_cast<std::uint32_t>(position + 1);
 }
 
 }  // namespace orrery::detail

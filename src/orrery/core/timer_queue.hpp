@@ -17,7 +17,7 @@ class timer_queue {
   [[nodiscard]] bool empty() const noexcept { return heap_.empty(); }
   [[nodiscard]] time_point next_deadline() const noexcept { return heap_.front().deadline; }
   [[nodiscard]] time_point deadline_of(const operation_base& waiter) const noexcept {
-    return heap_[waiter.timer_position_].deadline;
+    return heap_[waiter.timer_position_ - 1].deadline;
   }
 
   void add(operation_base& waiter, time_point deadline);

@@ -39,7 +39,7 @@ class mutex {
    public:
     using value_type = guard;
 
-    explicit lock_operation(detail::permits& source) noexcept : permit_operation(source) {}
+    explicit lock_operation(detail::permits& wanted) noexcept : permit_operation(wanted) {}
 
     guard take_value() noexcept { return guard(&collect()); }
   };

@@ -48,10 +48,9 @@ class permit_operation : public operation_base {
   [[nodiscard]] traced_object* object() noexcept final { return source_; }
 
  protected:
-  explicit permit_operation(permits& source) noexcept
-      : source_(&source), is_lock_(source.is_mutex_) {}
-  permit_operation(permit_operation&& other) noexcept
-      : operation_base(std::move(other)), source_(other.source_), is_lock_(other.is_lock_) {}
+  explicit permit_operation(permits& wanted) noexcept
+      : source_(&wanted), is_lock_(wanted.is_mutex_) {}
+  permit_operation(permit_operation&&) noexcept = default;
   ~permit_operation() {
     if (has_permit_) collect().give_back();
   }

@@ -17,7 +17,7 @@ class semaphore {
    public:
     using value_type = void;
 
-    explicit acquire_operation(detail::permits& source) noexcept : permit_operation(source) {}
+    explicit acquire_operation(detail::permits& wanted) noexcept : permit_operation(wanted) {}
 
     nothing take_value() noexcept {
       collect();

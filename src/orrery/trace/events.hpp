@@ -85,7 +85,7 @@ using text = std::string_view;
   STEP(50, operation_started, "An operation on an object or a task starts, in a slot if in a set.",\
        F(operation_id, operation) F(label_id, label) F(site_id, site) F(operation_id, parent)      \
        F(object_id, object) F(task_id, task) F(object_id, set) F(number, slot))                    \
-  STEP(51, operation_armed, "It waits for a source. Detail: nanoseconds left, or the descriptor.", \
+  STEP(51, operation_armed, "It waits for a source, or none. Detail: time left, or a descriptor.", \
        F(operation_id, operation) F(source, on) F(number, detail))                                 \
   STEP(52, operation_woken, "Its source is ready, and its scheduler will give it a step.",         \
        F(operation_id, operation))                                                                 \
