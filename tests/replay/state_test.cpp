@@ -195,7 +195,8 @@ TEST_CASE("several threads make one trace, in which every effect follows its cau
 TEST_CASE("a damaged chunk is a gap, after which a snapshot makes the state right again") {
   std::string bytes = bytes_of(long_program, {.snapshot_spacing = 4096});
   const replay::recording whole = replay::recording::from_bytes(bytes, "whole.orr");
-  bytes[bytes.size() / 8] ^= 0x10;
+  const std::string_view victim = replay::split_into_chunks(bytes, "whole.orr").chunks.at(3).events;
+  bytes[static_cast<std::size_t>(victim.data() - bytes.data()) + victim.size() / 2] ^= 0x10;
   const replay::recording damaged = replay::recording::from_bytes(bytes, "damaged.orr");
   REQUIRE(damaged.history().gaps.size() == 1);
   CHECK_FALSE(damaged.complete());

@@ -44,7 +44,7 @@ TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by 
   view.type(U"3");
   CHECK_THAT(view.all_text(), Contains("\nlost a race\n") && Contains("\ntimed out\n"));
   const replay::history& past = view.shown().past();
-  REQUIRE(past.drains.size() == 3);
+  REQUIRE(past.drains.size() == 2);  // the when_any cancels no task
   for (const replay::drain& drain : past.drains) {
     view.go_to(drain.asked.step);
     CHECK_THAT(view.all_text(), Contains("races #2\ncancels") && Contains("no time passes"));
