@@ -22,6 +22,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-c
                     $<$<CXX_COMPILER_ID:Clang>:-Wnon-virtual-dtor>)
 
 include(cmake/layout.cmake)
+include(cmake/precompile.cmake)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)

@@ -23,3 +23,4 @@ target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_host
 
 add_executable(orrery-visualizer main.cpp driver_leaks.cpp)
 target_link_libraries(orrery-visualizer PRIVATE orrery_desktop CLI11::CLI11)
+orrery_precompile(orrery_panels)

@@ -34,7 +34,7 @@ words compiler_command(const words& rest) {
   std::ranges::copy(build_settings::compile_flags, std::back_inserter(command));
   // Whatever the library chose: a lesson compiles faster unoptimised, and a student's assert works.
   command.insert(command.end(), {"-O0", "-UNDEBUG", "-U_FORTIFY_SOURCE", "-Wall", "-Wno-error",
-                                 "-fdiagnostics-color=never"});
+                                 "-Werror=return-type", "-fdiagnostics-color=never"});
   command.insert(command.end(), rest.begin(), rest.end());
   return command;
 }

@@ -135,6 +135,28 @@ std::optional<std::string> format_string_message(const problem& found) {
   return std::nullopt;
 }
 
+// The compiler's words for the usual slips with coroutines don't say what to do about them.
+std::optional<std::string_view> cure_for(const problem& found) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> cures = {{
+      {"from 'task<", "a task is not its value: co_await it"},
+      {"has_formatter<", "fmt can't print one of these arguments. If it is a task, co_await it"},
+      {"no member named 'promise_type'",
+       "a function that uses co_await must return an orrery::task<>"},
+      {"to function return type 'task<", "a task function gives its value with co_return"},
+      {"non-void function does not return",
+       "if it returns a task, it needs a co_await or a co_return to be a coroutine"},
+      {"non-void coroutine does not return", "end it with co_return and its value"},
+  }};
+  std::string text(found.main.text);
+  constexpr std::string_view optional = "orrery::";
+  for (std::size_t at = 0; (at = text.find(optional)) != std::string::npos;)
+    text.erase(at, optional.size());
+  for (const auto& [symptom, cure] : cures) {
+    if (contains(text, symptom)) return cure;
+  }
+  return std::nullopt;
+}
+
 std::string render(const message& place, std::string_view label, std::string_view text) {
   const auto where = replay::printable(shown(place.file)) + std::string(place.position);
   auto lines = fmt::format("{}: {}: {}\n", paint(where, ink::bold, stderr), label, text);
@@ -185,6 +207,7 @@ std::string render(const problem& found) {
   if (const auto text = format_string_message(found)) return render(place, label, *text);
 
   auto lines = render(place, label, shortened(found.main.text));
+  if (const auto cure = cure_for(found)) return lines + fmt::format("  note: {}\n", *cure);
   std::vector<std::string_view> told;
   for (const auto& note : found.related) {
     if (&note == &place || !explains(note) || std::ranges::count(told, note.text) != 0) continue;

@@ -51,7 +51,7 @@ overview::overview(const replay::recording& recording, const replay::cursor& cur
     if (count != 0) watches.emplace(name, values[count - 1].text);
   }
   for (const auto& [id, operation] : now.operations) {
-    if (operation.result == replay::outcome::pending) {
+    if (operation.is_queued()) {
       waiters[operation.object].push_back(&operation);
     }
   }

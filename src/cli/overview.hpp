@@ -38,7 +38,7 @@ struct overview {
 
   [[nodiscard]] std::vector<slot_row> slots_of(const replay::object& set) const;
 
-  // The active operations on an object, in order of arrival.
+  // The operations that queue for an object, in order of arrival.
   [[nodiscard]] const std::vector<const replay::operation*>& waiters_of(replay::object_id id) const;
 
   const replay::recording& run;

@@ -49,6 +49,10 @@ program_source find_source(const std::string& target) {
         target + " is not a .cpp file. For a built program use orrery record, and for a trace " +
         "orrery view.");
   }
+  if (fs::is_regular_file(target + ".cpp")) {
+    throw std::runtime_error(
+        fmt::format("there is no lesson {0}. For your own file, name it whole: {0}.cpp", target));
+  }
   throw std::runtime_error(
       (target.empty() ? "name a lesson or a .cpp file." : "there is no lesson " + target + ".") +
       (choices.empty() ? " No lessons are installed." : " The lessons are:" + choices));

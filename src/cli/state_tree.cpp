@@ -52,7 +52,7 @@ std::string condition_of(const overview& step, const replay::object& object) {
   switch (object.kind) {
     case object_kind::scheduler:
     case object_kind::scope:
-    case object_kind::async_scope: return count_of(object.level, "task") + " inside";
+    case object_kind::async_scope: return count_of(object.level, "spawned task");
     case object_kind::set:
       return fmt::format("{} of {} in use", object.level, count_of(object.capacity, "slot"));
     case object_kind::channel:

@@ -120,7 +120,7 @@ void tracer::finish(const fs::path& program, trace::program_exited exit) const {
 std::string describe(trace::program_exited exit) {
   if (exit.signal == 0) return fmt::format("exited with status {}", exit.status);
   if (exit.signal == SIGABRT)
-    return "aborted, as a program does on an exception that nothing catches";
+    return "aborted, on an exception that nothing caught or on a broken rule";
   return fmt::format("was killed by signal {} ({})", exit.signal,
                      strsignal(static_cast<int>(exit.signal)));
 }

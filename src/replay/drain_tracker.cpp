@@ -132,7 +132,8 @@ void drain_tracker::wait_for_one_more(std::size_t drain) {
 }
 
 void drain_tracker::one_has_ended(std::size_t drain, step_number step) {
-  if (unfinished_[drain] > 0 && --unfinished_[drain] == 0) history_->drains[drain].ended = step;
+  if (unfinished_[drain] == 0) return;
+  if (--unfinished_[drain] == 0) history_->drains[drain].ended = step;
 }
 
 drain_tracker::drain_index drain_tracker::drain_of(task_id id) const {

@@ -36,7 +36,10 @@ std::vector<const task_life*> critical_path(const recording& run, const drain& c
   const run_time asked = run.time_at(cancellation.asked.step);
   std::vector<const task_life*> path;
   const task_life* next = last_to_end(alive_during(run, cancellation, cancellation.tasks));
-  if (next == nullptr || (next->ended != never && run.time_at(next->ended) == asked)) return path;
+  // On the real clock even unwinding at once takes some microseconds, which is nobody's fault.
+  const run_time no_time = run.info().simulated ? run_time{} : std::chrono::milliseconds(1);
+  if (next == nullptr || (next->ended != never && run.time_at(next->ended) - asked <= no_time))
+    return path;
   while (next != nullptr) {
     path.push_back(next);
     const run_time parent_ended = run.time_at(next->ended);
@@ -105,9 +108,10 @@ waterfall waterfall_of(const recording& run, const drain& cancellation) {
   std::vector<drain_row> to_visit;
   std::unordered_set<const task_life*> seen;
   const auto push = [&](const std::vector<task_id>& ids, std::size_t depth) {
-    const std::vector<const task_life*> alive = alive_during(run, cancellation, ids);
-    for (auto life = alive.rbegin(); life != alive.rend(); ++life) {
-      if (seen.insert(*life).second) to_visit.push_back({*life, depth, on_path.count(*life) != 0});
+    std::vector<const task_life*> alive = alive_during(run, cancellation, ids);
+    std::reverse(alive.begin(), alive.end());
+    for (const task_life* life : alive) {
+      if (seen.insert(life).second) to_visit.push_back({life, depth, on_path.contains(life)});
     }
   };
   push(cancellation.tasks, 0);

@@ -56,7 +56,7 @@ class describer {
       return fmt::format("descriptor {} to be {}", op.descriptor, to_string(op.armed));
     }
 
-    const std::string inside = depth < 3 ? describe_children(op, depth) : "";
+    std::string inside = depth < 3 ? describe_children(op, depth) : "";
     if (inside.empty()) return with_article(label);
     if (label == labels::shield) return inside + ", behind a shield";
     if (label == labels::timeout) return inside + time_left(op, ", for at most {} more");
@@ -95,7 +95,7 @@ class describer {
   }
 
   [[nodiscard]] std::string describe_use(const operation& op, const object& target) const {
-    const std::string title = title_of(*run_, target);
+    std::string title = title_of(*run_, target);
     const std::string_view label = run_->label(op.label);
     switch (target.kind) {
       case object_kind::scope:
@@ -151,6 +151,10 @@ std::string printable(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string first_line_of(std::string_view text) {
+  return printable(text.substr(0, text.find('\n')));
 }
 
 std::string format_time(run_time time) {

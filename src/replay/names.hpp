@@ -15,6 +15,9 @@ class recording;
 // Makes a trace's text safe to show: control characters and broken UTF-8 become visible escapes.
 std::string printable(std::string_view text);
 
+// Of a message, which may go on to explain itself for several more.
+std::string first_line_of(std::string_view text);
+
 // "2.500 s": a moment in the run, always to the millisecond.
 std::string format_time(run_time time);
 

@@ -59,7 +59,7 @@ std::string recording::caveat() const {
   } else if (info_.ending == trace::ending::write_failed) {
     stops("the program could not write any more of it");
   } else if (!info_.ending && info_.exit && info_.exit->signal == abort_signal) {
-    stops("the program aborted, as it does on an exception that nothing catches");
+    stops("the program aborted, on an exception that nothing caught or on a broken rule");
   } else if (!info_.ending && info_.exit && info_.exit->signal != 0) {
     stops(fmt::format("the program was ended by signal {}", info_.exit->signal));
   } else if (!info_.ending) {

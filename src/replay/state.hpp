@@ -109,6 +109,11 @@ struct operation {
   cause woken_by;  // set while its next step is due
   std::string error;
   bool shield_held = false;
+
+  // False for one that has only just started, or has been served already.
+  [[nodiscard]] bool is_queued() const {
+    return armed != trace::source::none && woken_by.step == 0;
+  }
 };
 
 struct slot {

@@ -50,6 +50,10 @@ std::string narrator::actor() const {
   if (const task* running = now_.acting_task()) return who(running->id);
   if (now_.threads.empty()) return "The program";
   const thread& acting = now_.threads[now_.acting_thread];
+  if (const object* scheduler = now_.find(acting.scheduler);
+      scheduler != nullptr && !scheduler->name.empty()) {
+    return "The " + title_of(run_, *scheduler);
+  }
   if (acting.scheduler != object_id::none) return "The scheduler";
   if (acting.role == trace::thread_role::pool_worker) return "A pool worker";
   return now_.acting_thread == 0 ? "The program" : fmt::format("Thread {}", now_.acting_thread + 1);

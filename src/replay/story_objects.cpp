@@ -50,7 +50,7 @@ std::string narrator::stop_phrase(const trace::object_stopping& e) const {
 
 std::string narrator::tell(const trace::object_stopping& e) const {
   const object* stopped = now_.find(e.object);
-  const std::string request = fmt::format("{}{}.", stop_phrase(e), at(e.site));
+  std::string request = fmt::format("{}{}.", stop_phrase(e), at(e.site));
   if (!is_scope(stopped) || stopped->level == 0) return request;
   return fmt::format("{} {} {} still inside.", request, count_of(stopped->level, "task"),
                      stopped->level == 1 ? "is" : "are");
@@ -58,7 +58,7 @@ std::string narrator::tell(const trace::object_stopping& e) const {
 
 std::string narrator::tell(const trace::object_closed& e) const {
   const object* closed = now_.find(e.object);
-  const std::string closing = fmt::format("{} closes {}{}.", actor(), what(e.object), at(e.site));
+  std::string closing = fmt::format("{} closes {}{}.", actor(), what(e.object), at(e.site));
   if (is_scope(closed)) return closing + " It takes no more tasks, and those inside go on.";
   if (closed == nullptr || closed->level == 0) return closing;
   return fmt::format("{} Receivers still get the {} inside.", closing,
@@ -70,7 +70,9 @@ std::string narrator::tell(const trace::object_ended& e) const {
   const object_life* life = run_.history().find(e.object);
   const std::string joined =
       fmt::format("Every task in {} has ended, so it is joined", what(e.object));
-  if (life == nullptr || life->stopping > now_.step) return joined + ".";
+  // An async_scope may be joined long after it has drained.
+  if (life == nullptr || life->stopping > now_.step || life->kind != object_kind::scope)
+    return joined + ".";
   const run_time length = now_.time - run_.time_at(life->stopping);
   return fmt::format("{}. Its drain took {}.", joined,
                      length == run_time{} ? "no time" : format_duration(length));
@@ -78,13 +80,13 @@ std::string narrator::tell(const trace::object_ended& e) const {
 
 std::string narrator::tell(const trace::item_sent& e) const {
   return fmt::format(
-      "{} {} item {} into {}.", actor_or_owner(e.operation),
+      "{} {} item #{} into {}.", actor_or_owner(e.operation),
       e.operation == operation_id::none ? "sends" : "was waiting to send, and now gets", e.item,
       what(e.channel));
 }
 
 std::string narrator::tell(const trace::item_received& e) const {
-  return fmt::format("{} {} item {} from {}.", actor_or_owner(e.operation),
+  return fmt::format("{} {} item #{} from {}.", actor_or_owner(e.operation),
                      e.operation == operation_id::none ? "receives" : "was waiting, and is handed",
                      e.item, what(e.channel));
 }

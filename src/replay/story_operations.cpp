@@ -60,8 +60,7 @@ std::string narrator::tell(const trace::operation_armed& e) const {
 }
 
 std::string narrator::tell(const trace::operation_woken& e) const {
-  return fmt::format("{} wakes {}. Its scheduler will take it from there.", actor(),
-                     what(e.operation));
+  return fmt::format("{} wakes {}, on another thread.", actor(), what(e.operation));
 }
 
 std::string narrator::stop_phrase(const trace::operation_cancelling& e) const {
@@ -100,7 +99,7 @@ std::string narrator::tell(const trace::shield_held& e) const {
 std::string narrator::how_it_ends(const operation& op, const trace::operation_ended& e) const {
   if (e.result == outcome::failed && op.gate)
     return "fails: too few of its members can still succeed";
-  if (e.result == outcome::failed) return fmt::format("fails with \"{}\"", printable(e.error));
+  if (e.result == outcome::failed) return fmt::format("fails with \"{}\"", first_line_of(e.error));
   const std::string_view label = run_.label(op.label);
   if (e.result == outcome::cancelled)
     return op.children.empty() && label != labels::scope ? "gives way" : "ends as cancelled";
@@ -110,7 +109,9 @@ std::string narrator::how_it_ends(const operation& op, const trace::operation_en
     return "has its result, which beats the cancellation";
   }
   const task* waker = now_.acting_task();
-  return waker != nullptr && waker->id != op.owner ? "is completed by " + who(waker->id) : "ends";
+  return waker != nullptr && waker->id != op.owner && op.children.empty()
+             ? "is completed by " + who(waker->id)
+             : "ends";
 }
 
 std::string narrator::tell(const trace::operation_ended& e) const {

@@ -87,7 +87,8 @@ std::string narrator::tell(const trace::child_ended& e) const {
 }
 
 std::string narrator::tell(const trace::exception_escaped& e) const {
-  return fmt::format("An exception leaves {}: \"{}\".", innermost_frame(), printable(e.message));
+  return fmt::format("An exception leaves {}: \"{}\".", innermost_frame(),
+                     first_line_of(e.message));
 }
 
 std::string narrator::tell(const trace::task_yielded& e) const {
@@ -143,7 +144,7 @@ std::string narrator::tell(const trace::value_dropped& e) const {
 
 std::string narrator::tell(const trace::error_dropped& e) const {
   return fmt::format("An error{} has nobody to go to, and is kept only here: \"{}\".",
-                     e.task != task_id::none ? " of " + who(e.task) : "", printable(e.message));
+                     e.task != task_id::none ? " of " + who(e.task) : "", first_line_of(e.message));
 }
 
 std::string narrator::tell(const trace::task_detached& e) const {

@@ -95,3 +95,16 @@ TEST_CASE_METHOD(desk, "a plain return in a coroutine is pointed to co_return") 
   CHECK_THAT(errors_in(*this, "orrery::task<int> f() {\n co_await orrery::yield();\n return 1;\n}"),
              has("co_return"));
 }
+
+TEST_CASE_METHOD(desk, "the usual slips with coroutines are errors that name their cure") {
+  CHECK_THAT(errors_in(*this,
+                       "orrery::task<int> g() { co_await orrery::yield(); }\n"
+                       "orrery::task<> h() { orrery::mark(\"no coroutine\"); }\n"),
+             has("end it with co_return") && has("to be a coroutine"));
+  CHECK_THAT(errors_in(*this,
+                       "orrery::task<int> g() { return 1; }\n"
+                       "int value = g();\n"
+                       "void f() { co_await g(); }"),
+             has("gives its value with co_return") && has("not its value: co_await it") &&
+                 has("must return an orrery::task<>"));
+}

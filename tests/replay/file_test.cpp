@@ -173,4 +173,12 @@ TEST_CASE("a task is named after its function, whichever compiler describes it")
   CHECK(short_function_name("main()::<lambda(orrery::scope&)>").empty());
 }
 
+TEST_CASE("tracing leaves errno as the program had it") {
+  bytes_of([] {
+    errno = EPIPE;
+    for (int i = 0; i < 5000; ++i) mark("enough to fill several chunks");
+    CHECK(errno == EPIPE);
+  });
+}
+
 }  // namespace orrery::testing

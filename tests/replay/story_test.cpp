@@ -188,6 +188,10 @@ TEST_CASE(
     simulate(everything().named("solo"));
   });
   CHECK(run.history().tasks.size() == 1);
+  for (const auto& [id, life] : run.history().objects) {
+    if (life.kind == replay::object_kind::set) CHECK(life.high_water == 4);
+    if (life.kind == replay::object_kind::channel) CHECK(life.high_water == 1);
+  }
   const std::string story = story_of(run);
   for (const char* part :
        {"solo starts an exchange in slot 0 of set \"work\"",
@@ -197,7 +201,7 @@ TEST_CASE(
         "solo gets its batch from set \"work\": slots 0, 2, 3",
         "solo collects the exchange in slot 0", "solo now holds mutex \"door\"",
         "solo takes a permit from semaphore \"seats\", which has 1 left",
-        "solo sends item 1 into channel \"queue\"",
+        "solo sends item #1 into channel \"queue\"",
         "Buffer 0 of pool \"frames\" now lies in channel \"queue\"", "solo sets event \"bell\""}) {
     CHECK_CONTAINS(story, part);
   }

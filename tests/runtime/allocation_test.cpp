@@ -1,4 +1,5 @@
 // In steady state, no operation allocates. This program counts every call of operator new.
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
@@ -6,7 +7,7 @@
 #include "support/runtime.hpp"
 
 namespace {
-std::size_t allocations = 0;
+std::atomic<std::size_t> allocations = 0;
 }
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
@@ -105,6 +106,20 @@ TEST_CASE("races, timeouts, gates, hidden children, locks and cancellation alloc
       auto first = set.start(gate::success(asked, alarm));
       while (first.is_active()) co_await set.wait_some();
       co_await set.drain();
+    }
+  });
+  CHECK(rounds.allocated() == 0);
+}
+
+TEST_CASE("waiting for a descriptor, and an offload, allocate nothing") {
+  steady_state rounds(1000);
+  const pipe_ends pipe;
+  thread_pool pool(1);
+  run([&]() -> task<> {
+    while (rounds.has_more()) {
+      static_cast<void>(co_await race(ready_for(pipe.reading, readiness::readable),
+                                      ready_for(pipe.writing, readiness::writable)));
+      co_await offload(pool, [] {});
     }
   });
   CHECK(rounds.allocated() == 0);

@@ -350,4 +350,39 @@ TEST_CASE(
   }
 }
 
+TEST_CASE(
+    "a stop that reaches a future's task first, on another thread, is still a stop to its waiter") {
+  background other;
+  async_scope jobs;
+  bool was_cancelled = false;
+  const auto waiter = [&]() -> task<> {
+    auto sleeper = jobs.spawn_future_on(other.loop, sleep_for(1h));
+    std::jthread([&] { jobs.request_stop(); }).join();
+    while (!sleeper.is_ready()) std::this_thread::yield();
+    try {
+      co_await std::move(sleeper);
+    } catch (const cancelled&) {
+      was_cancelled = true;
+    }
+  };
+  run([&]() -> task<> {
+    jobs.spawn(waiter);
+    co_await jobs.join();
+  });
+  CHECK(was_cancelled);
+}
+
+TEST_CASE(
+    "an exception of a when_any's loser that nobody takes terminates, as any in an async_scope "
+    "does") {
+  const std::string words = last_words_of([] {
+    async_scope jobs;
+    simulate([&]() -> task<> {
+      co_await when_any(jobs, after(1s, 1), fail_after(2s, "boom").named("loser"));
+      co_await jobs.join();
+    });
+  });
+  CHECK_CONTAINS(words, "task loser, spawned at async_scope_test.cpp");
+}
+
 }  // namespace orrery::testing

@@ -220,4 +220,11 @@ TEST_CASE("as_result keeps one branch's failure from stopping the others") {
   CHECK(value == 2);
 }
 
+TEST_CASE("a loop of when_all over nothing can be cancelled") {
+  const auto spin = []() -> task<> {
+    for (;;) co_await when_all(std::vector<timer>{});
+  };
+  CHECK(run(race(spin(), yield())).index == 1);
+}
+
 }  // namespace orrery::testing

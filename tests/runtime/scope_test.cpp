@@ -175,6 +175,15 @@ TEST_CASE("the body's locals die before its children, and what scope.make made d
                        "made first ends at 1000"});
 }
 
+TEST_CASE("a channel that scope.make makes is named after the caller's line") {
+  const auto body = [](scope& inside) -> task<> {
+    CHECK(inside.make<std::vector<int>>(3U, 7) == std::vector{7, 7, 7});
+    co_await inside.make<channel<int>>(1U).receive();
+  };
+  CHECK_CONTAINS(message_thrown_by<deadlock_error>([&] { simulate(with_scope(body)); }),
+                 "the channel made at scope_test.cpp:");
+}
+
 TEST_CASE("spawn keeps a capturing lambda and its arguments alive as long as the task") {
   std::string captured_seen;
   std::string converted_seen;
@@ -195,11 +204,12 @@ TEST_CASE("spawn keeps a capturing lambda and its arguments alive as long as the
 }
 
 TEST_CASE("spawn refuses a task that borrows a local of the body, and names the cure") {
-  const int kind = GENERATE(range(0, 8));
+  const int kind = GENERATE(range(0, 10));
   const std::string refusal = refusal_of([kind](scope& inside) -> task<> {
     int number = 0;
     const std::array<char, 3> letters = {'a', 'b', 'c'};
     counter object;
+    event bell;
     if (kind == 0) inside.spawn(by_reference(number));
     if (kind == 1) inside.spawn(by_pointer(&number));
     if (kind == 2) inside.spawn(by_view({letters.data(), letters.size()}));
@@ -208,6 +218,8 @@ TEST_CASE("spawn refuses a task that borrows a local of the body, and names the 
     if (kind == 5) inside.spawn(by_reference, std::ref(number));
     if (kind == 6) inside.spawn([&number]() -> task<> { co_await by_reference(number); });
     if (kind == 7) co_await spawn_for_caller(inside, number);
+    if (kind == 8) inside.spawn(with_timeout(1s, shield(by_reference(number))));
+    if (kind == 9) inside.spawn(bell.wait());
     co_await sleep_for(1s);
   });
   INFO(kind);

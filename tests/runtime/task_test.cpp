@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <set>
+#include <thread>
 
 #include "support/providers.hpp"
 #include "support/runtime.hpp"
@@ -175,7 +176,7 @@ TEST_CASE("a loop of yields does not starve a descriptor") {
 TEST_CASE("a million awaits in a row use no more stack than one") {
   CHECK(run([]() -> task<int> {
           int sum = 0;
-          for (int i = 0; i < 1'000'000; ++i) sum += co_await one();
+          while (sum < 1'000'000) sum += co_await one();
           co_return sum;
         }) == 1'000'000);
 }
@@ -314,6 +315,44 @@ TEST_CASE("a pending timer is no deadlock") {
     later.set();
   };
   CHECK_NOTHROW(simulate(when_all(later.wait(), set_later())));
+}
+
+TEST_CASE("a deadlock names a wait on a set, and an exception that was waiting in a future") {
+  channel<int> inbox(0);
+  const auto body = [&](scope& inside) -> task<> {
+    auto producer = inside.spawn_future(fail_after(1s, "the cause"));
+    completion_set<1> set("pending");
+    auto receiving = set.start(inbox.receive());
+    co_await set.wait_some();
+  };
+  const std::string report = message_thrown_by<deadlock_error>([&] { simulate(with_scope(body)); });
+  CHECK_CONTAINS(report, "wait_some on completion set \"pending\"");
+  CHECK_CONTAINS(report, "the cause");
+}
+
+TEST_CASE("a loop of zero timeouts does not freeze the simulated clock") {
+  event later;
+  const auto poll = [&]() -> task<> {
+    while (!later.is_set()) static_cast<void>(co_await as_result(with_timeout(0s, later.wait())));
+  };
+  const auto set_later = [&]() -> task<long> {
+    co_await sleep_for(1s);
+    later.set();
+    co_return elapsed();
+  };
+  CHECK(std::get<1>(simulate(when_all(poll(), set_later()))) == 1000);
+}
+
+TEST_CASE("simulated time jumps neither past a ready descriptor nor to the end of time") {
+  const pipe_ends pipe;
+  REQUIRE(pipe.write_byte());
+  CHECK(simulate(race(sleep_for(1s), ready_for(pipe.reading, readiness::readable))).index == 1);
+  shared_channel<int> inbox(0);
+  const std::jthread sender([&] {
+    std::this_thread::sleep_for(2ms);
+    inbox.blocking_send(4);
+  });
+  CHECK(simulate(with_timeout(duration::max(), inbox.receive())) == 4);
 }
 
 }  // namespace orrery::testing

@@ -4,6 +4,7 @@
 #include <memory>
 #include <thread>
 
+#include "support/providers.hpp"
 #include "support/runtime.hpp"
 
 namespace orrery::testing {
@@ -46,6 +47,14 @@ TEST_CASE(
   auto first = run(race(offload(work), has_begun.receive()));
   CHECK(first.index == 1);
   CHECK(first.get<0>() == 7);
+}
+
+TEST_CASE("an offloaded function that throws cancelled ends as cancelled") {
+  const auto work = [](const std::stop_token& stop) -> int {
+    while (!stop.stop_requested()) std::this_thread::yield();
+    throw cancelled();
+  };
+  CHECK(code_thrown_by([&] { run(with_timeout(1ms, offload(work))); }) == std::errc::timed_out);
 }
 
 TEST_CASE("simulated time does not jump while an offload is outstanding") {
@@ -214,6 +223,55 @@ TEST_CASE("one scheduler can't run on two threads") {
       [&] { std::jthread([&] { refusal = message_thrown_by([&] { loop.run(); }); }).join(); });
   loop.run();
   CHECK_CONTAINS(refusal, "already running on another thread");
+}
+
+TEST_CASE("shutdown() ends a wait of every kind") {
+  scheduler loop;
+  shared_channel<int> inbox(0);
+  const pipe_ends pipe;
+  const std::stop_source never_fired;
+  async_scope jobs(loop);
+  int ended_as_cancelled = 0;
+  const auto await = [&](auto work) -> task<> {
+    const auto ended = co_await as_result(std::move(work));
+    ended_as_cancelled += ended.cancelled() ? 1 : 0;
+  };
+  const auto drain_a_set = []() -> task<> {
+    completion_set<1> set;
+    auto slow_to_stop = set.start(shield(sleep_for(1h)));
+    co_await set.drain();
+    slow_to_stop.finish();
+  };
+  const auto until_stopped = [](const std::stop_token& stop) {
+    while (!stop.stop_requested()) std::this_thread::yield();
+    throw cancelled();
+  };
+  jobs.spawn(await(inbox.receive()));
+  jobs.spawn(await(ready_for(pipe.reading, readiness::readable)));
+  jobs.spawn(await(with_stop(never_fired.get_token(), sleep_for(1h))));
+  jobs.spawn(await(offload(until_stopped)));
+  jobs.spawn(await(drain_a_set()));
+  await(jobs.join()).start(loop);
+  loop.post([&] { loop.shutdown(); });
+  loop.run();
+  CHECK(ended_as_cancelled == 5);  // the join succeeds, as they have all ended
+}
+
+TEST_CASE(
+    "a spawn that is refused because another thread has called shutdown() ends in cancelled") {
+  scheduler loop;
+  bool was_cancelled = false;
+  const auto body = [&](scope& inside) -> task<> {
+    std::jthread([&] { loop.shutdown(); }).join();
+    try {
+      co_await inside.spawn_future(yield());
+    } catch (const cancelled&) {
+      was_cancelled = true;
+    }
+  };
+  loop.post([&]() -> task<> { co_await with_scope(body); });
+  loop.run();
+  CHECK(was_cancelled);
 }
 
 }  // namespace orrery::testing

@@ -106,6 +106,13 @@ TEST_CASE("a bad option is refused with its cause") {
   check_refused({"--step", "3"}, "TRACE");
 }
 
+TEST_CASE("--png does not overwrite a file that is no picture") {
+  const temporary_folder folder;
+  check_refused({trace_of("one"), "--png", write_file(folder / "my.cpp", "int x;")},
+                "is not a PNG");
+  CHECK(read_file(folder / "my.cpp") == "int x;");
+}
+
 TEST_CASE("with no display, the error points to --png") {
   check_refused({trace_of("one")}, "--png");
 }

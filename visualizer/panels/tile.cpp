@@ -153,7 +153,12 @@ void draw_tile(canvas& ui, session& shown, const tile& picture, rect box) {
 
   const grid places(picture, box.w);
   for (std::size_t index = 0; index < std::min(picture.cells.size(), places.places()); ++index) {
-    draw_cell(ui, shown, picture.cells[index], places.cell_box(index).moved(box.x, box.y));
+    cell drawn = picture.cells[index];
+    // Spare cells get no row of their own, so the last that fits stands for the rest.
+    if (index + 1 == places.places() && index + 1 < picture.cells.size() && drawn.vacant &&
+        !drawn.corner.empty())
+      drawn.corner += " and up";
+    draw_cell(ui, shown, drawn, places.cell_box(index).moved(box.x, box.y));
   }
   for (const wire& each : picture.wires) draw_wire(ui, picture, each, places, box);
   for (const wire& each : picture.wires) draw_wire_label(ui, each, places, box);

@@ -27,9 +27,7 @@ queue queue_of(const session& shown, object_id object, std::string label,
   if (waiters == shown.census().waiters.end()) return waiting;
   for (const operation* waiter : waiters->second) {
     if (!only.empty() && shown.run().label(waiter->label) != only) continue;
-    // One that has just started, or has just been woken, is not in the queue.
-    const bool queued = waiter->armed != trace::source::none && waiter->woken_by.step == 0;
-    if (!queued || ++waiting.length > most_in_queue) continue;
+    if (!waiter->is_queued() || ++waiting.length > most_in_queue) continue;
     const bool of_task = waiter->owner != task_id::none;
     waiting.first.push_back(
         {of_task ? shown.title_of(waiter->owner) : "a thread", tone::waiting, {}, waiter->owner});

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
@@ -82,6 +83,13 @@ std::vector<unsigned char> draw_pixels(app& drawn, int width, int height) {
 }  // namespace
 
 void save_picture(app& drawn, int width, int height, const std::string& path) {
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(path, absent)) {
+    std::string magic = "\x89PNG";
+    std::ifstream(path, std::ios::binary).read(magic.data(), 4);
+    if (magic != "\x89PNG")
+      throw std::runtime_error(path + " is not a PNG, and would be lost. Name another file.");
+  }
   const std::vector<unsigned char> pixels = draw_pixels(drawn, width, height);
   // stb's own file writing doesn't notice a full disk.
   std::ofstream file(path, std::ios::binary);

@@ -1,7 +1,6 @@
 // as_result: the outcome of work as a value, for code that must go on whatever happened.
 #pragma once
 
-#include <cstddef>
 #include <source_location>
 #include <utility>
 
@@ -10,39 +9,25 @@
 namespace orrery {
 namespace detail {
 
-template <class Op>
-class [[nodiscard("as_result does nothing until you co_await it")]] caught_operation final
-    : public wrapper_base {
+class result_logic : public wrapper_base {
  public:
-  using value_type = result<value_of<Op>>;
-  static constexpr bool fits_in_a_slot = Op::fits_in_a_slot;
+  [[nodiscard]] const char* label() const noexcept final { return trace::labels::as_result; }
 
-  explicit caught_operation(Op inner) : inner_(std::move(inner)) {}
+ protected:
+  result_logic() = default;
+  result_logic(result_logic&&) noexcept = default;
+  ~result_logic() = default;
 
-  [[nodiscard]] const char* label() const noexcept override { return trace::labels::as_result; }
-  operation_base* branch(std::size_t index) noexcept override {
-    return index == 0 ? &inner_ : nullptr;
-  }
-  value_type take_value() { return collect_result(inner_); }
-  void take_ownership() { inner_.take_ownership(); }
+  template <class Op>
+  using value_from = result<value_of<Op>>;
 
-  template <class Target>
-    requires requires(Op& inner, Target& target) { inner.hand_back(target); }
-  void hand_back(Target& target) {
-    inner_.hand_back(target);
-  }
-
-  template <class Target>
-    requires requires(Op& inner, Target& target) { inner.hand_back(target); }
-  void check_target(const Target& target) {
-    inner_.check_target(target);
+  template <class Op>
+  static auto take_from(Op& inner) {
+    return collect_result(inner);
   }
 
  private:
-  void operation_ended(operation_base& /*ended*/) noexcept override { publish_success(); }
-  [[nodiscard]] bool yields_value() const noexcept override { return true; }
-
-  Op inner_;
+  void operation_ended(operation_base& /*ended*/) noexcept final { publish_success(); }
 };
 
 // Awaited directly, the task runs as a frame of the task that awaits it, as any child does.
@@ -54,7 +39,7 @@ class [[nodiscard("as_result does nothing until you co_await it")]] caught_task 
   caught_task(task<T> work, std::source_location site) noexcept
       : work_(std::move(work)), site_(site) {}
 
-  auto into_operation() && { return caught_operation(as_operation(std::move(work_), site_)); }
+  auto into_operation() && { return wrap<result_logic>(std::move(work_), site_); }
 
   auto into_awaiter(std::source_location site) && {
     struct awaiter : child_awaiter<T> {
@@ -81,7 +66,7 @@ auto as_result(Work work, std::source_location site = std::source_location::curr
   if constexpr (a_task<Work>) {
     return detail::caught_task<detail::value_of<Work>>(std::move(work), site);
   } else {
-    return detail::caught_operation(detail::as_operation(std::move(work), site));
+    return detail::wrap<detail::result_logic>(std::move(work), site);
   }
 }
 

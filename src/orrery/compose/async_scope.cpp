@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cstdio>
-#include <exception>
 
 #include "orrery/compose/borrow_check.hpp"
 #include "orrery/trace/record.hpp"
@@ -25,7 +24,11 @@ class async_scope::group final : public detail::task_group, public detail::job {
   bool is_active = false;  // it has tasks, and holds one association for them all
   bool stop_is_sent = false;
 
-  void run_job() noexcept override { stop(stop_reason::inherited); }
+  void run_job() noexcept override {
+    // Waits until every group has been sent the request, so that no task sees its effect first.
+    scope_->access().unlock();
+    stop(stop_reason::inherited);
+  }
 
  private:
   // The task brings an association with it. The group keeps that if it has none yet.
@@ -49,18 +52,9 @@ class async_scope::group final : public detail::task_group, public detail::job {
   void task_never_came() noexcept override { scope_->drop_association(); }
 
   void task_failed(detail::spawned_task& task, const detail::ending& how) noexcept override {
-    const std::string message =
-        fmt::format("orrery: task {}, spawned at {} in {}, ended with an exception: {}\n",
-                    task.root_frame().name(), trace::place_of(task.started_at()), scope_->title(),
-                    how.message());
-    std::fputs(message.c_str(), stderr);
     if (trace::is_on()) trace::record(trace::error_dropped{task.id(), how.message()});
-    if (task.errors == detail::error_route::to_future) return;
-    std::fputs(
-        "  An async_scope has nobody to throw it to. Catch it inside the task, or use with_scope,\n"
-        "  or take it from the future of get_token().spawn_future. See lesson 05.\n",
-        stderr);
-    std::terminate();
+    if (task.errors == detail::error_route::to_scope) detail::terminate_for(task.obituary(how));
+    std::fputs(task.obituary(how).c_str(), stderr);
   }
 
   detail::traced_object& as_object() noexcept override { return *scope_; }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "orrery/compose/work.hpp"
 #include "orrery/core/sanitizer.hpp"
 #include "orrery/core/scheduler_core.hpp"
 #include "orrery/trace/record.hpp"
@@ -79,6 +80,16 @@ frame* find_lender(spawned_task& spawned, std::span<const void* const> captured,
 }
 
 }  // namespace
+
+void find_borrows_of(operation_base& description, std::vector<const void*>& found) {
+  // A with_scope's object is its own scope, which does not exist yet.
+  if (std::string_view(description.label()) == trace::labels::scope) return;
+  if (const traced_object* object = description.object()) found.push_back(object);
+  if (const frame* task = description.task_inside())
+    found.insert(found.end(), task->borrows().begin(), task->borrows().end());
+  for (std::size_t index = 0; operation_base* inner = description.branch(index); ++index)
+    find_borrows_of(*inner, found);
+}
 
 void refuse_short_lived_borrows(spawned_task& task, std::span<const void* const> captured,
                                 task_group& scope) {

@@ -19,7 +19,7 @@ class task_operation_base : public operation_base {
 
   [[nodiscard]] const char* label() const noexcept final { return trace::labels::task; }
   [[nodiscard]] trace::task_id task_for_trace() noexcept final;
-  [[nodiscard]] task_record* task_inside() noexcept final { return &*task_; }
+  [[nodiscard]] frame* task_inside() noexcept final { return root_; }
 
  protected:
   explicit task_operation_base(frame& root) noexcept : root_(&root) {}

@@ -56,6 +56,7 @@ bool future_state::has_ended() noexcept {
 void future_state::settle(const ending& ended) noexcept {
   if (ended.failed() && errors == error_route::to_future) {
     heir_ = group->heir();
+    if (!heir_) obituary_ = std::make_unique<std::string>(obituary(ended));
   } else {
     report(ended);
   }
@@ -76,6 +77,9 @@ void future_state::dispose() noexcept {
   const trace::task_id task = trace::is_on() ? id() : trace::task_id::none;
   if (!is_taken_ && heir_ && this_thread.scheduler == &scheduler() && *heir_ != nullptr) {
     (*heir_)->inherit_failure(task, how());
+  } else if (!is_taken_ && runs_on_ && obituary_) {
+    // when_any used the token only to get at the outcome. The scope's own rule still holds.
+    terminate_for(*obituary_);
   } else if (!is_taken_ && trace::is_on()) {
     trace::note_handover();
     if (how().failed()) trace::record(trace::error_dropped{task, how().message()});

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <source_location>
+#include <string>
 #include <utility>
 
 #include "orrery/compose/task_group.hpp"
@@ -53,6 +54,8 @@ class future_state : public spawned_task, private job {
   bool runs_on_ = false;  // it is not stopped when the last interest goes
   bool is_taken_ = false;
   std::shared_ptr<task_group*> heir_;
+  std::unique_ptr<std::string>
+      obituary_;  // of a task that failed in a scope that takes no exception
 };
 
 template <class T>

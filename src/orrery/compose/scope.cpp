@@ -20,7 +20,7 @@ void scope::request_stop(std::source_location site) {
 
 void scope::stop_all(stop_reason why, std::source_location site) noexcept {
   const bool is_news = !is_stopping();
-  if (is_news) trace_stopping(why, site);
+  if (is_news) trace_stopping(detail::pierces_shields(why) ? stop_reason::inherited : why, site);
   if (is_news || detail::pierces_shields(why)) stop(detail::passed_down(why));
 }
 

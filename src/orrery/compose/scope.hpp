@@ -33,10 +33,20 @@ class scope final : public detail::spawner<scope>,
 
   // Makes an object that is destroyed after the join. The body's locals die before its children do,
   // so this is where to put what they share.
-  template <class T, class... Args>
-  T& make(Args&&... args) {
-    check_scheduler("make", {});
-    const auto made = std::make_shared<T>(std::forward<Args>(args)...);
+  template <class T, ORRERY_BLANK_TYPES>
+  T& make(ORRERY_BLANK_PARAMETERS) {
+    check_scheduler("make", site);
+    const auto construct = [site]<class... Args>(Args&&... args) {
+      // A channel or a lock is named after the line that makes it, which should be the caller's.
+      if constexpr (std::is_constructible_v<T, Args..., std::source_location> &&
+                    !std::is_constructible_v<T, Args..., detail::blank>) {
+        return std::make_shared<T>(std::forward<Args>(args)..., site);
+      } else {
+        static_cast<void>(site);
+        return std::make_shared<T>(std::forward<Args>(args)...);
+      }
+    };
+    const std::shared_ptr<T> made = detail::without_blanks(construct, ORRERY_BLANK_ARGUMENTS);
     made_.push_back(made);
     return *made;
   }

@@ -95,15 +95,28 @@ class spawned final : public Base {
 // Fills the places of arguments that a call leaves out.
 struct blank {};
 
+// Calls `use` with the arguments that the caller really gave.
+template <class Use, class... Given>
+decltype(auto) without_blanks(Use use, Given&&... given) {
+  constexpr std::size_t count = (std::size_t{0} + ... + (std::is_same_v<Given, blank> ? 0 : 1));
+  [[maybe_unused]] auto all = std::forward_as_tuple(std::forward<Given>(given)...);
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) -> decltype(auto) {
+    return use(
+        std::forward<std::tuple_element_t<Index, std::tuple<Given...>>>(std::get<Index>(all))...);
+  }(std::make_index_sequence<count>{});
+}
+
 // A default argument can't follow a parameter pack, so `spawn` has a fixed list of parameters,
 // which default to blanks, and then the line of the call.
-#define ORRERY_SPAWN_TYPES                                                                      \
-  class A, class B = blank, class C = blank, class D = blank, class E = blank, class F = blank, \
-                 class G = blank, class H = blank, class I = blank, class J = blank
-#define ORRERY_SPAWN_PARAMETERS                                                              \
-  A &&a, B &&b = {}, C &&c = {}, D &&d = {}, E &&e = {}, F &&f = {}, G &&g = {}, H &&h = {}, \
-           I &&i = {}, J &&j = {}, std::source_location site = std::source_location::current()
-#define ORRERY_SPAWN_ARGUMENTS                                                        \
+#define ORRERY_BLANK_TYPES                                                         \
+  class A = detail::blank, class B = detail::blank, class C = detail::blank,       \
+        class D = detail::blank, class E = detail::blank, class F = detail::blank, \
+        class G = detail::blank, class H = detail::blank, class I = detail::blank, \
+        class J = detail::blank
+#define ORRERY_BLANK_PARAMETERS                                                                   \
+  A &&a = {}, B &&b = {}, C &&c = {}, D &&d = {}, E &&e = {}, F &&f = {}, G &&g = {}, H &&h = {}, \
+    I &&i = {}, J &&j = {}, std::source_location site = std::source_location::current()
+#define ORRERY_BLANK_ARGUMENTS                                                        \
   std::forward<A>(a), std::forward<B>(b), std::forward<C>(c), std::forward<D>(d),     \
       std::forward<E>(e), std::forward<F>(f), std::forward<G>(g), std::forward<H>(h), \
       std::forward<I>(i), std::forward<J>(j)
@@ -116,27 +129,24 @@ template <class Scope>
 class spawner {
  public:
   // Makes the task ready. Returns false, and drops the task unstarted, if it is refused.
-  template <ORRERY_SPAWN_TYPES>
-  bool spawn(ORRERY_SPAWN_PARAMETERS) {
-    return spawn_as<false>({.site = site}, ORRERY_SPAWN_ARGUMENTS);
+  template <ORRERY_BLANK_TYPES>
+  bool spawn(ORRERY_BLANK_PARAMETERS) {
+    return spawn_as<false>({.site = site}, ORRERY_BLANK_ARGUMENTS);
   }
 
   // The same, with a future for its result. The future of a refused task ends as cancelled.
-  template <ORRERY_SPAWN_TYPES>
-  auto spawn_future(ORRERY_SPAWN_PARAMETERS) {
-    return spawn_as<true>({.site = site}, ORRERY_SPAWN_ARGUMENTS);
+  template <ORRERY_BLANK_TYPES>
+  auto spawn_future(ORRERY_BLANK_PARAMETERS) {
+    return spawn_as<true>({.site = site}, ORRERY_BLANK_ARGUMENTS);
   }
 
   // For when_any and spawn_on, which have a line and a scheduler of their own to give.
   template <bool WithFuture, class... Given>
   auto spawn_as(spawn_request request, Given&&... given) {
-    constexpr std::size_t count = (std::size_t{0} + ... + (std::is_same_v<Given, blank> ? 0 : 1));
-    auto all = std::forward_as_tuple(std::forward<Given>(given)...);
-    return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-      return this->template read_options<WithFuture>(
-          request,
-          std::forward<std::tuple_element_t<Index, std::tuple<Given...>>>(std::get<Index>(all))...);
-    }(std::make_index_sequence<count>{});
+    const auto read = [&]<class... Real>(Real&&... real) {
+      return this->template read_options<WithFuture>(request, std::forward<Real>(real)...);
+    };
+    return without_blanks(read, std::forward<Given>(given)...);
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <memory_resource>
 #include <source_location>
 #include <span>
+#include <string>
 
 #include "orrery/core/list.hpp"
 #include "orrery/core/task_record.hpp"
@@ -28,6 +29,9 @@ class spawned_task : public task_record, public list_link<task_group> {
   error_route errors = error_route::to_scope;
 
   void arrive() noexcept override;
+
+  // Names the task, its spawn, its scope and its exception. Call it while the frame is still there.
+  [[nodiscard]] std::string obituary(const ending& how);
 
   // For a spawn that throws before the task is given to its scope.
   virtual void destroy() noexcept = 0;
@@ -50,6 +54,9 @@ class spawned_task : public task_record, public list_link<task_group> {
   template <class Release>
   void leave_group(Release release) noexcept;
 };
+
+// An exception has come out of a task of an async_scope.
+[[noreturn]] void terminate_for(const std::string& obituary) noexcept;
 
 class task_group {
  public:

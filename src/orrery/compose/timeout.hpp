@@ -57,6 +57,12 @@ auto with_timeout(std::chrono::duration<Rep, Period> limit, Work work,
   return detail::wrap<detail::timeout_logic>(std::move(work), site, detail::deadline(limit));
 }
 
+template <class Number, class Work>
+  requires std::is_arithmetic_v<Number>
+auto with_timeout(Number limit, Work work) {
+  return with_timeout(detail::refuse_bare_number(limit), std::move(work));
+}
+
 template <class Duration, class Work>
 auto with_deadline(std::chrono::time_point<std::chrono::steady_clock, Duration> limit, Work work,
                    std::source_location site = std::source_location::current()) {

@@ -29,7 +29,10 @@ class when_all_logic : public fork {
   }
 
   void conclude() noexcept final {
-    if (first_failed_ == nullptr && first_cancelled_ == nullptr) {
+    // With no branches, none was there to notice a cancellation.
+    const bool is_cancelled =
+        branch(0) == nullptr ? cancel_reason() != stop_reason::none : first_cancelled_ != nullptr;
+    if (first_failed_ == nullptr && !is_cancelled) {
       publish_success();
     } else {
       end_without_value();

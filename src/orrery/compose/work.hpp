@@ -7,6 +7,7 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "orrery/core/promise.hpp"
 
@@ -88,23 +89,44 @@ class work {
   task_type task;
 };
 
-template <awaitable Work>
+template <a_task Task>
+class work<Task> {
+ public:
+  using value_type = value_of<Task>;
+
+  work(std::source_location /*site*/, Task given) noexcept : task(std::move(given)) {}
+
+  [[nodiscard]] static std::array<const void*, 0> captured_addresses() noexcept { return {}; }
+
+  Task task;
+};
+
+// Adds what the operation works on, and what the tasks inside it borrow.
+void find_borrows_of(operation_base& description, std::vector<const void*>& found);
+
+template <class Work>
+  requires(awaitable<Work> && !a_task<Work>)
 class work<Work> {
+  std::vector<const void*> borrowed_;
+
  public:
   using value_type = value_of<Work>;
 
-  work(std::source_location site, Work given) : task(as_named_task(std::move(given), site)) {}
+  work(std::source_location site, Work given) : task(wrap_in_task(std::move(given), site)) {}
 
-  [[nodiscard]] static std::array<const void*, 0> captured_addresses() noexcept { return {}; }
+  [[nodiscard]] const std::vector<const void*>& captured_addresses() const noexcept {
+    return borrowed_;
+  }
 
   orrery::task<value_type> task;
 
  private:
-  static orrery::task<value_type> as_named_task(Work given, std::source_location site) {
+  orrery::task<value_type> wrap_in_task(Work given, std::source_location site) {
     const char* name = "awaiting";
     if constexpr (an_operation<Work>) {
       name = given.label();
       given.take_ownership();
+      find_borrows_of(given, borrowed_);
     }
     return as_task(std::move(given), {site, name});
   }

@@ -17,6 +17,14 @@ class wrapper_base : public branching {
 
   [[nodiscard]] operation_base& wrapped() noexcept { return *branch(0); }
 
+  template <class Op>
+  using value_from = value_of<Op>;
+
+  template <class Op>
+  static auto take_from(Op& inner) {
+    return inner.take_value();
+  }
+
   void drive(wake /*why*/) override { start_branch(wrapped(), cancel_reason()); }
   void on_cancel(stop_reason why) noexcept override { wrapped().request_cancel(why); }
   void operation_ended(operation_base& ended) noexcept override { publish(ended.ending()); }
@@ -29,7 +37,7 @@ class wrapper_base : public branching {
 template <class Logic, class Op>
 class [[nodiscard("this does nothing until you co_await it")]] wrapper final : public Logic {
  public:
-  using value_type = value_of<Op>;
+  using value_type = typename Logic::template value_from<Op>;
   static constexpr bool fits_in_a_slot = Op::fits_in_a_slot;
 
   template <class... Args>
@@ -41,7 +49,7 @@ class [[nodiscard("this does nothing until you co_await it")]] wrapper final : p
     return index == 0 ? &inner_ : nullptr;
   }
 
-  stored<value_type> take_value() { return inner_.take_value(); }
+  stored<value_type> take_value() { return Logic::take_from(inner_); }
   void take_ownership() { inner_.take_ownership(); }
 
   template <class Target>

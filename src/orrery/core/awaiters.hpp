@@ -32,11 +32,11 @@ class child_awaiter {
     task_access::frame(child_, site).set_awaited_at(site);
   }
 
-  // Suspending returns to the loop in task_record::resume(), which finds the child on top.
-  static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> /*parent*/) const noexcept {
-    this_thread.task->push_frame(task_access::known_frame(child_));
+  // If the child has not ended, the loop in task_record::resume() finds it on top, and later us.
+  [[nodiscard]] bool await_ready() const noexcept {
+    return this_thread.task->call(task_access::known_frame(child_));
   }
+  static void await_suspend(std::coroutine_handle<> /*parent*/) noexcept {}
 
   T await_resume() {
     frame_of<T>& ended = task_access::known_frame(child_);

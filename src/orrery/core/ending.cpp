@@ -5,11 +5,10 @@
 #include <typeinfo>
 
 #include "orrery/core/errors.hpp"
-#include "orrery/core/task_record.hpp"
+#include "orrery/core/scheduler_core.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
-namespace {
 
 // The system's own text for this code speaks of a connection.
 class timeout_error final : public std::system_error {
@@ -19,8 +18,6 @@ class timeout_error final : public std::system_error {
 
   static constexpr const char* text = "timed out";
 };
-
-}  // namespace
 
 void ending::catch_current() noexcept {
   // Asking for the type is far cheaper than throwing the exception again to see what catches it.
@@ -59,9 +56,12 @@ void ending::raise(std::source_location site) const {
   if (exception_) std::rethrow_exception(exception_);
   if (failed() && code() == std::errc::timed_out) throw timeout_error();
   if (failed()) throw std::system_error(code());
-  const bool by_task_stop = why_ == stop_reason::inherited || pierces_shields(why_);
-  const task_record* task = this_thread.task;
-  if (by_task_stop && task != nullptr && task->stop_requested()) throw_cancelled(site);
+  if (const task_record* task = this_thread.task; task != nullptr && why_ != stop_reason::asked) {
+    // The request that stopped a future's task on another thread may be for this task too, and be
+    // waiting in the inbox. It must not come as an error just because it is a moment late.
+    if (why_ == stop_reason::none) task->scheduler().catch_up();
+    if (task->stop_requested()) throw_cancelled(site);
+  }
   throw std::system_error(std::make_error_code(std::errc::operation_canceled));
 }
 

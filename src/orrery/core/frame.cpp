@@ -33,6 +33,16 @@ void frame::threw() noexcept {
     trace::record(trace::exception_escaped{ending_.message()});
 }
 
+void frame::fell_off_the_end() noexcept {
+  try {
+    throw usage_error(
+        fmt::format("{} ({}) reached its end without a co_return, so it has no value to give.",
+                    name(), trace::place_of(function_)));
+  } catch (...) {
+    threw();
+  }
+}
+
 void frame::rethrow() const {
   if (ending_.failed()) ending_.raise({});
   throw cancelled{};

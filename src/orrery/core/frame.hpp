@@ -77,6 +77,7 @@ class frame {
   }
   void returned() noexcept { ending_.succeed(); }
   void threw() noexcept;
+  void fell_off_the_end() noexcept;
 
  private:
   friend class task_record;

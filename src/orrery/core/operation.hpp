@@ -44,6 +44,7 @@ enum class outside : std::uint8_t { work, signal };
 
 namespace detail {
 
+class frame;
 class slot_table;
 class timer_queue;
 class traced_object;
@@ -131,7 +132,7 @@ class operation_base : private detail::job {
   // What it works on, and the operations inside it, counted from 0 until there are no more.
   [[nodiscard]] virtual detail::traced_object* object() noexcept { return nullptr; }
   [[nodiscard]] virtual trace::task_id task_for_trace() noexcept { return {}; }
-  [[nodiscard]] virtual detail::task_record* task_inside() noexcept { return nullptr; }
+  [[nodiscard]] virtual detail::frame* task_inside() noexcept { return nullptr; }
   [[nodiscard]] virtual operation_base* branch(std::size_t /*index*/) noexcept { return nullptr; }
 
   // Describes it, and the operations inside it, in a snapshot.

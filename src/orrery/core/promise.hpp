@@ -24,7 +24,13 @@ class basic_promise : public frame_of<T> {
  public:
   // This is why a task is lazy: it suspends before the first line of its body.
   static std::suspend_always initial_suspend() noexcept { return {}; }
-  static final_awaiter final_suspend() noexcept { return {}; }
+  final_awaiter final_suspend() noexcept {
+    if constexpr (!std::is_void_v<T>) {
+      if (this->ending().result() == outcome::pending) [[unlikely]]
+        this->fell_off_the_end();
+    }
+    return {};
+  }
   void unhandled_exception() noexcept { this->threw(); }
 
   // The default argument is how the trace learns the line of every co_await.

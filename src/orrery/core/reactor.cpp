@@ -3,6 +3,8 @@
 #include <fcntl.h>
 
 #include <array>
+#include <memory_resource>
+#include <mutex>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -18,6 +20,25 @@
 
 namespace orrery::detail {
 
+namespace {
+
+// Other threads post handlers too. std::pmr::synchronized_pool_resource would do, but each one uses
+// up one of the process's few thread-specific keys.
+class locked_pool final : public std::pmr::unsynchronized_pool_resource {
+  void* do_allocate(std::size_t size, std::size_t alignment) override {
+    const std::scoped_lock lock(mutex_);
+    return unsynchronized_pool_resource::do_allocate(size, alignment);
+  }
+  void do_deallocate(void* memory, std::size_t size, std::size_t alignment) override {
+    const std::scoped_lock lock(mutex_);
+    unsynchronized_pool_resource::do_deallocate(memory, size, alignment);
+  }
+
+  std::mutex mutex_;
+};
+
+}  // namespace
+
 class reactor::implementation {
  public:
   void wait_until(time_point deadline) {
@@ -31,7 +52,7 @@ class reactor::implementation {
       // not.
       if (alarm_->expiry() != deadline) {
         alarm_->expires_at(deadline);
-        alarm_->async_wait([](std::error_code /*why*/) {});
+        alarm_->async_wait(pooled([](std::error_code /*why*/) {}));
       }
       context_.run_one();
     }
@@ -42,29 +63,28 @@ class reactor::implementation {
   }
 
   void interrupt() {
-    asio::post(context_, [] {});
+    asio::post(context_, pooled([] {}));
   }
 
   wait_queue& watch(int descriptor, readiness condition) {
-    if (!alarm_) alarm_.emplace(context_);
+    if (!alarm_) alarm_.emplace(context_.get_executor());
     auto found = watched_.find(descriptor);
-    if (found == watched_.end()) {
-      found = watched_.emplace(descriptor, std::make_shared<watched>(context_, descriptor)).first;
-    }
-    direction& side = found->second->sides[static_cast<std::size_t>(condition)];
-    if (!side.is_asking) ask(found->second, side, condition);
+    if (found == watched_.end()) found = watched_.try_emplace(descriptor, context_).first;
+    watched& record = found->second;
+    if (!record.descriptor.is_open()) record.descriptor.assign(descriptor);
+    direction& side = record.sides[static_cast<std::size_t>(condition)];
+    if (!side.is_asking) ask(record, side, condition);
     return side.waiters;
   }
 
   void forget_if_idle(int descriptor) noexcept {
-    const auto found = watched_.find(descriptor);
-    if (found == watched_.end()) return;
-    watched& record = *found->second;
+    watched& record = watched_.at(descriptor);
     for (const direction& side : record.sides) {
       if (!side.waiters.empty()) return;
     }
     record.descriptor.release();
-    watched_.erase(found);
+    ++record.generation;
+    for (direction& side : record.sides) side.is_asking = false;
   }
 
  private:
@@ -73,38 +93,60 @@ class reactor::implementation {
     bool is_asking = false;
   };
 
+  // One for each descriptor number, kept for the next descriptor that has it.
   struct watched {
-    watched(asio::io_context& context, int borrowed) : descriptor(context, borrowed) {}
+    explicit watched(asio::io_context& context) : descriptor(context.get_executor()) {}
 
-    asio::posix::stream_descriptor descriptor;
+    asio::posix::basic_stream_descriptor<asio::io_context::executor_type> descriptor;
     std::array<direction, 2> sides;
+    std::uint64_t generation =
+        0;  // tells an answer to a wait that was called off from a current one
   };
 
-  void ask(const std::shared_ptr<watched>& record, direction& side, readiness condition) {
+  // Asio takes the memory for a handler from the allocator that the handler names.
+  template <class Function>
+  struct pooled_handler : Function {
+    using allocator_type = std::pmr::polymorphic_allocator<>;
+    [[nodiscard]] allocator_type get_allocator() const noexcept { return memory; }
+
+    std::pmr::memory_resource* memory;
+  };
+
+  template <class Function>
+  pooled_handler<Function> pooled(Function function) {
+    return {std::move(function), &handler_memory_};
+  }
+
+  void ask(watched& record, direction& side, readiness condition) {
     using asio::posix::descriptor_base;
     // Asio makes a descriptor non-blocking, but this one is only borrowed.
-    const int borrowed = record->descriptor.native_handle();
+    const int borrowed = record.descriptor.native_handle();
     const int flags = ::fcntl(borrowed, F_GETFL);
     side.is_asking = true;
     ++asking_;
-    record->descriptor.async_wait(
+    record.descriptor.async_wait(
         condition == readiness::readable ? descriptor_base::wait_read : descriptor_base::wait_write,
         // An error wakes the waiters too: their own read or write will name it.
-        [this, record, &side](std::error_code /*error*/) {
+        pooled([this, &record, &side, generation = record.generation](std::error_code /*error*/) {
+          --asking_;
+          if (generation != record.generation) return;
           if (trace::is_on()) trace::read_clock();
           side.is_asking = false;
-          --asking_;
           side.waiters.wake_all();
-        });
+        }));
     ::fcntl(borrowed, F_SETFL, flags);
   }
 
+  locked_pool handler_memory_;
   asio::io_context context_{1};
   asio::executor_work_guard<asio::io_context::executor_type> never_out_of_work_{
       context_.get_executor()};
-  std::optional<asio::steady_timer>
-      alarm_;  // made with the first descriptor, as it opens three itself
-  std::unordered_map<int, std::shared_ptr<watched>> watched_;
+  // Made with the first descriptor, as it opens three itself.
+  std::optional<asio::basic_waitable_timer<std::chrono::steady_clock,
+                                           asio::wait_traits<std::chrono::steady_clock>,
+                                           asio::io_context::executor_type>>
+      alarm_;
+  std::unordered_map<int, watched> watched_;
   std::size_t asking_ = 0;  // waits that Asio has not answered, called-off ones included
 };
 

@@ -33,8 +33,10 @@ class ready_queue {
 
   // Takes out the task that has `position` others in front of it.
   task_record& take(std::size_t position = 0) noexcept {
+    if (empty()) __builtin_unreachable();
     task_record** link = &first_;
-    for (; position > 0; --position) link = &(*link)->next_ready_;
+    for (; position > 0 && (*link)->next_ready_ != nullptr; --position)
+      link = &(*link)->next_ready_;
     task_record& taken = **link;
     *link = taken.next_ready_;
     if (*link == nullptr) end_ = link;

@@ -103,6 +103,7 @@ void scheduler_core::finish() noexcept {
   if (std::exchange(has_claimed_objects_, false)) listed_object::leave_all(*this);
   if (trace::is_on()) trace::record(trace::scheduler_finished{id()});
   if (stopping_ != stop_reason::shutdown) stopping_ = stop_reason::none;
+  is_reporting_deadlock_ = false;
   this_thread_memory.close();
   this_thread.scheduler = nullptr;
   is_running_ = false;
@@ -149,6 +150,11 @@ void scheduler_core::poll() noexcept {
   fire_timers();
 }
 
+void scheduler_core::catch_up() noexcept {
+  if (inbox_->has_mail() || has_shut_down()) read_mail();
+  run_jobs();
+}
+
 void scheduler_core::read_mail() noexcept {
   inbox::mail mail;
   inbox_->take(mail);
@@ -165,12 +171,19 @@ void scheduler_core::fire_timers() noexcept {
     turns_between_polls_ =
         was_slow ? 1 : std::min(2 * turns_between_polls_, most_turns_between_polls);
     if (trace::is_on() && !timers_.empty()) trace::read_clock();
-  } else if (timers_.empty() || clock_holds_ > 0) {
-    busy_passes_ = 0;
-  } else if (++busy_passes_ >= busy_passes_before_a_jump) {
-    jump_clock();  // or a task that yields until a timer fires would yield for ever
   }
   timers_.fire(clock_);
+  if (!can_jump()) {
+    busy_passes_ = 0;
+  } else if (++busy_passes_ >= busy_passes_before_a_jump) {
+    jump_clock();  // or a task that polls until a timer fires would poll for ever
+  }
+}
+
+// A saturated deadline means never, on this clock as on the real one.
+bool scheduler_core::can_jump() const noexcept {
+  return is_simulated() && clock_holds_ == 0 && !timers_.empty() &&
+         timers_.next_deadline() != time_point::max();
 }
 
 // Returns false when there is no work left, and none can come.
@@ -188,7 +201,7 @@ bool scheduler_core::wait_for_work() {
 }
 
 void scheduler_core::pass_time(bool for_jobs_only) {
-  if (!is_simulated() || timers_.empty() || clock_holds_ > 0) {
+  if (!can_jump()) {
     const bool has_deadline = !timers_.empty() && !is_simulated();
     inbox_->sleep(reactor(), has_deadline ? timers_.next_deadline() : time_point::max(),
                   for_jobs_only);
@@ -198,8 +211,8 @@ void scheduler_core::pass_time(bool for_jobs_only) {
 }
 
 void scheduler_core::jump_clock() noexcept {
-  busy_passes_ = 0;
   if (timers_.next_deadline() <= clock_) return;
+  busy_passes_ = 0;
   const duration jump = timers_.next_deadline() - clock_;
   clock_ += jump;
   if (trace::is_on()) trace::record(trace::clock_jumped{static_cast<trace::number>(jump.count())});

@@ -50,6 +50,7 @@ class scheduler_core : public shared_object {
     if (stopping_ != stop_reason::none) [[unlikely]]
       stop_newcomer(task);
   }
+  void catch_up() noexcept;  // with what other threads have sent, without waiting for the next poll
   void cancel_wait_of(task_record& task) noexcept;
   void root_failed(task_record& root, const ending& how) noexcept;
 
@@ -91,6 +92,7 @@ class scheduler_core : public shared_object {
   void fire_timers() noexcept;
   bool wait_for_work();
   void pass_time(bool for_jobs_only);
+  [[nodiscard]] bool can_jump() const noexcept;
   void jump_clock() noexcept;
 
   void stop_tasks(stop_reason why, std::source_location site) noexcept;
@@ -123,6 +125,7 @@ class scheduler_core : public shared_object {
   bool is_desperate_ = false;
   bool has_claimed_objects_ = false;
   ending failure_;  // what run() will throw
+  bool is_reporting_deadlock_ = false;
   std::atomic<bool> is_running_{false};
   const void* stack_mark_ = nullptr;
 };

@@ -10,7 +10,7 @@ namespace {
 
 // The recursion is shallow: operations nest only as deep as one expression.
 std::string describe_wait(operation_base& awaited) {
-  if (const task_record* task = awaited.task_inside()) return task->root_frame().name();
+  if (const frame* task = awaited.task_inside()) return task->name();
   std::string text = awaited.label();
   if (const traced_object* object = awaited.object())
     return fmt::format("{} on {}", text, object->title());
@@ -37,6 +37,12 @@ void scheduler_core::cancel_wait_of(task_record& task) noexcept {
 
 void scheduler_core::root_failed(task_record& root, const ending& how) noexcept {
   if (failure_.failed()) {
+    // An exception that was waiting in a future may be the very cause of a deadlock.
+    if (std::exchange(is_reporting_deadlock_, false)) {
+      failure_.fail(std::make_exception_ptr(
+          deadlock_error(fmt::format("{}\n  This exception came to light as the tasks unwound: {}",
+                                     failure_.message(), how.message()))));
+    }
     if (trace::is_on()) trace::record(trace::error_dropped{root.id(), how.message()});
     return;
   }
@@ -69,8 +75,10 @@ void scheduler_core::stop_tasks(stop_reason why, std::source_location site) noex
 
 void scheduler_core::break_deadlock() {
   const std::string report = deadlock_report();
-  if (!failure_.failed())
+  if (!failure_.failed()) {
     failure_.fail(std::make_exception_ptr(deadlock_error("orrery: " + report)));
+    is_reporting_deadlock_ = true;
+  }
   for (const bool desperate : {false, true}) {
     is_desperate_ = desperate;
     stop_tasks(stop_reason::deadlock, {});
@@ -96,6 +104,9 @@ std::string scheduler_core::deadlock_report() {
   }
   if (count > most_listed)
     report += fmt::format("\n  and {} more tasks wait too", count - most_listed);
+  if (report.find("receive on ") != std::string::npos) {
+    report += "\n  A receive waits until an item comes, or the channel is closed.";
+  }
   return report +
          "\n  If another thread is meant to wake one, hold a keep_alive() meanwhile. See lesson "
          "09.";

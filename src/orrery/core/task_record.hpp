@@ -1,14 +1,16 @@
 // A task that has been started: its stack of frames, what it waits for, and whether it must stop.
 //
-// A task runs one frame at a time. Awaiting a child pushes a frame, and returning pops one. Neither
-// calls the next frame itself: each returns to the loop in resume(), so the thread's stack does not
-// grow however deep the awaits go.
+// A task runs one frame at a time. Awaiting a child pushes a frame, and returning pops one. Most
+// children end without waiting, so the first few are simply called. Past those, and after any wait,
+// each frame returns to the loop in resume(), so the thread's stack does not grow however deep the
+// awaits go.
 #pragma once
 
 #include <cstdint>
 #include <source_location>
 #include <stop_token>
 #include <string>
+#include <utility>
 
 #include "orrery/core/frame.hpp"
 #include "orrery/core/list.hpp"
@@ -58,10 +60,17 @@ class task_record : public operation_owner, public list_link<task_record> {
 
   // The running frame's side.
 
-  void push_frame(frame& child) noexcept {
-    child.parent_ = top_;
-    top_ = &child;
+  // Puts the child on top. Returns true if it has ended already, so that its parent need not
+  // suspend.
+  bool call(frame& child) noexcept {
+    frame* const parent = std::exchange(top_, &child);
+    child.parent_ = parent;
     if (trace::is_on()) trace_push();
+    if (nested_calls_ == most_nested_calls) return false;
+    ++nested_calls_;
+    child.handle_.resume();
+    --nested_calls_;
+    return top_ == parent;
   }
 
   void pop_frame() noexcept {
@@ -135,6 +144,8 @@ class task_record : public operation_owner, public list_link<task_record> {
   friend class ready_queue;
   friend class scheduler_core;
 
+  static constexpr std::uint8_t most_nested_calls = 4;
+
   void operation_ended(operation_base& ended) noexcept final;
   [[nodiscard]] task_record* owning_task() noexcept final { return this; }
   [[nodiscard]] bool awaits_only_this() const noexcept final { return true; }
@@ -163,6 +174,7 @@ class task_record : public operation_owner, public list_link<task_record> {
   stop_reason stop_ = stop_reason::none;
   task_role role_;
   bool runs_at_once_ = false;
+  std::uint8_t nested_calls_ = 0;
 };
 
 // None outside a task, and while there is no trace.

@@ -37,6 +37,14 @@ constexpr duration to_duration(std::chrono::duration<Rep, Period> length) noexce
   }
 }
 
+template <class Number>
+auto refuse_bare_number(Number /*length*/) noexcept {
+  static_assert(!std::is_arithmetic_v<Number>,
+                "a length of time needs a unit: write 2s or 50ms, after `using namespace "
+                "std::chrono_literals;`");
+  return duration::zero();
+}
+
 // A moment that is given either outright, or as a length of time from when an operation starts.
 class deadline {
  public:

@@ -33,11 +33,8 @@ timer sleep_for(std::chrono::duration<Rep, Period> length) noexcept {
 
 template <class Number>
   requires std::is_arithmetic_v<Number>
-timer sleep_for(Number /*length*/) noexcept {
-  static_assert(
-      !std::is_arithmetic_v<Number>,
-      "sleep_for needs a unit: write 2s or 50ms, after `using namespace std::chrono_literals;`");
-  return timer(detail::deadline(duration::zero()));
+timer sleep_for(Number length) noexcept {
+  return sleep_for(detail::refuse_bare_number(length));
 }
 
 template <class Duration>

@@ -1,10 +1,13 @@
 #include "orrery/core/timer_queue.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace orrery::detail {
 
 void timer_queue::add(operation_base& waiter, time_point deadline) {
   heap_.emplace_back();
-  settle({deadline, armed_++, &waiter}, heap_.size() - 1);
+  settle({std::max(deadline, firing_until_), armed_++, &waiter}, heap_.size() - 1);
 }
 
 void timer_queue::remove(operation_base& waiter) noexcept {
@@ -16,11 +19,13 @@ void timer_queue::remove(operation_base& waiter) noexcept {
 
 void timer_queue::fire(time_point present) noexcept {
   // A step may arm a deadline that has passed already. That one waits for the next poll, or it
-  // could keep us here for ever.
+  // could keep us here for ever. It counts as due now, or it would stand in front of all the rest.
   const std::uint64_t armed_before = armed_;
+  firing_until_ = present;
   while (!empty() && heap_.front().deadline <= present && heap_.front().order < armed_before) {
     heap_.front().waiter->deadline_passed();
   }
+  firing_until_ = {};
 }
 
 // Fills the hole at `position` with `moved`, which rises or sinks to where it belongs.

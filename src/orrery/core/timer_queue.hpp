@@ -42,6 +42,7 @@ class timer_queue {
 
   std::vector<entry> heap_;
   std::uint64_t armed_ = 0;
+  time_point firing_until_{};
 };
 
 }  // namespace orrery::detail

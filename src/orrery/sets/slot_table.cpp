@@ -87,7 +87,7 @@ void slot_table::release(std::size_t index, trace::slot_release how,
 
 void slot_table::cancel_all(stop_reason why, std::source_location site) noexcept {
   if (masks_.active == 0) return;
-  trace_stopping(why, site);
+  trace_stopping(pierces_shields(why) ? stop_reason::inherited : why, site);
   const auto cancel = [why](holder& active) {
     active.operation().request_cancel(passed_down(why));
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <new>
 #include <utility>
 
@@ -30,6 +31,14 @@ stream::~stream() {
 }
 
 bool stream::next_chunk(std::size_t room) noexcept {
+  // The program may be about to look at errno, and tracing must not change what it sees.
+  const int program_errno = errno;
+  const bool has_room = replace_chunk(room);
+  errno = program_errno;
+  return has_room;
+}
+
+bool stream::replace_chunk(std::size_t room) noexcept {
   const std::size_t usual = first_chunk_size << std::min(chunks_, max_doublings);
   const auto more =
       session_->file.extend(std::max(usual, sizeof(chunk_header) + room + last_words));

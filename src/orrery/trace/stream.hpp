@@ -82,6 +82,7 @@ class stream {
   }
 
   bool next_chunk(std::size_t room) noexcept;
+  bool replace_chunk(std::size_t room) noexcept;
   void seal() noexcept;
   void advance_to(std::uint64_t time);
   [[nodiscard]] std::uint64_t real_time() const;
