@@ -8,10 +8,6 @@
 namespace orrery::replay {
 namespace {
 
-bool is_scope(const object& candidate) {
-  return candidate.kind == object_kind::scope || candidate.kind == object_kind::async_scope;
-}
-
 // Finds the scope that a task is in. A branch is in its owner's, and a chain of them may be long.
 class scope_finder {
  public:
@@ -40,7 +36,7 @@ class scope_finder {
 void sort_into_scopes(const recording& run, const state& now, std::size_t deepest, census& into) {
   std::map<site_id, std::size_t> opened_at;
   for (const auto& [id, each] : now.objects) {
-    if (is_scope(each)) ++opened_at[each.site];
+    if (is_scope(each.kind)) ++opened_at[each.site];
   }
 
   scope_finder finder(now);
@@ -49,7 +45,7 @@ void sort_into_scopes(const recording& run, const state& now, std::size_t deepes
   std::vector<std::size_t> depths{0};
   into.scopes.emplace_back();
   for (const auto& [id, each] : now.objects) {
-    if (!is_scope(each)) continue;
+    if (!is_scope(each.kind)) continue;
     const std::size_t outer = place_of_scope[finder.scope_of(now.find(each.holder))];
     std::size_t place = depths[outer] < deepest ? into.scopes.size() : outer;
     if (place != outer && opened_at[each.site] > largest_uncrowded) {

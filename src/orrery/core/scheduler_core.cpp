@@ -165,7 +165,7 @@ void scheduler_core::read_mail() noexcept {
 
 void scheduler_core::fire_timers() noexcept {
   if (!is_simulated()) {
-    // Reading the clock costs as much as ten short turns. Poll often only when turns are long.
+    // Reading the clock costs as much as a few short turns. Poll often only when turns are long.
     const time_point present = std::chrono::steady_clock::now();
     const bool was_slow = present - std::exchange(clock_, present) > longest_between_polls;
     turns_between_polls_ =
