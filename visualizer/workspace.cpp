@@ -9,7 +9,7 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr float gap = 8;
+constexpr float panel_gap = 8;
 
 // Lets the gap between two panels be dragged. True while it is.
 bool is_dragged(canvas& ui, rect handle, const float& share, const float*& dragged) {
@@ -80,19 +80,21 @@ float workspace::tabs_height(float room) {
 void workspace::draw_top_row(canvas& ui, rect row) {
   constexpr float least_side = 216;
   const rect whole = row;
-  const float spare = whole.w - least_stage_width_ - least_side - 2 * gap;
+  const float spare = whole.w - least_stage_width_ - least_side - 2 * panel_gap;
   const float source_width =
       source_share_ > 0
           ? whole.w * source_share_
           : std::max(whole.w * 0.36F, std::min(source.width_wanted(ui, shown), spare));
   draw_panel(ui, place::source, row.cut_left(std::round(source_width)),
              [&](rect box) { source.draw(ui, shown, box); });
-  if (is_dragged(ui, row.cut_left(gap), source_share_, dragged_)) {
-    source_share_ = std::clamp((ui.pointer().at.x - whole.x - gap / 2) / whole.w, 0.15F, 0.5F);
+  if (is_dragged(ui, row.cut_left(panel_gap), source_share_, dragged_)) {
+    source_share_ =
+        std::clamp((ui.pointer().at.x - whole.x - panel_gap / 2) / whole.w, 0.15F, 0.5F);
   }
-  rect side = row.cut_right(std::clamp(
-      std::round(std::min(whole.w * 0.205F, row.w - gap - least_stage_width_)), least_side, 400.F));
-  row.cut_right(gap);
+  rect side = row.cut_right(
+      std::clamp(std::round(std::min(whole.w * 0.205F, row.w - panel_gap - least_stage_width_)),
+                 least_side, 400.F));
+  row.cut_right(panel_gap);
   draw_panel(ui, place::stage, row, [&](rect box) { stage_.draw(ui, shown, box); });
   if (!shown.past().output.empty()) {
     const float room = std::max(2.F, std::floor((side.h * 0.34F - 34) / 18));
@@ -100,7 +102,7 @@ void workspace::draw_top_row(canvas& ui, rect row) {
         std::min(room, std::max(2.F, static_cast<float>(shown.past().output.size())));
     draw_panel(ui, place::output, side.cut_bottom(38 + lines * 18),
                [&](rect box) { output_.draw(ui, shown, box); });
-    side.cut_bottom(gap);
+    side.cut_bottom(panel_gap);
   }
   draw_panel(ui, place::inspector, side, [&](rect box) { inspector_.draw(ui, shown, box); });
 }
@@ -147,13 +149,13 @@ void workspace::draw(canvas& ui, rect bar, rect box) {
     ui.text(banner.inset(14, 0), caveat_, face::body, ui.colours[tone::ready].ink);
   }
   draw_story_line(ui, shown, box.cut_top(40));
-  box.cut_top(gap);
+  box.cut_top(panel_gap);
   if (!tabs_fill_window) {
     const rect whole = box;
-    draw_top_row(ui, box.cut_top(std::round(whole.h - tabs_height(whole.h)) - gap));
-    if (is_dragged(ui, box.cut_top(gap), tabs_share_, dragged_)) {
+    draw_top_row(ui, box.cut_top(std::round(whole.h - tabs_height(whole.h)) - panel_gap));
+    if (is_dragged(ui, box.cut_top(panel_gap), tabs_share_, dragged_)) {
       tabs_share_ =
-          std::clamp((whole.bottom() - ui.pointer().at.y - gap / 2) / whole.h, 0.2F, 0.7F);
+          std::clamp((whole.bottom() - ui.pointer().at.y - panel_gap / 2) / whole.h, 0.2F, 0.7F);
     }
   }
   draw_panel(ui, place::tabs, box, [&](rect inside) { draw_tabs(ui, inside); });

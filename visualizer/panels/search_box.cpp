@@ -12,7 +12,7 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr float row_height = 26;
+constexpr float match_height = 26;
 constexpr step_number steps_a_frame = 10'000;
 
 std::string in_utf8(const std::u32string& text) {
@@ -61,7 +61,7 @@ void search_box::press(session& shown, const key_press& pressed) {
     search_.reset();
     if (!words_.empty()) search_.emplace(shown.run(), in_utf8(words_)).read_on(steps_a_frame);
   }
-  scroll_.reveal_row(chosen_, row_height);
+  scroll_.reveal_row(chosen_, match_height);
 }
 
 void search_box::draw_field(canvas& ui, rect box) {
@@ -98,13 +98,13 @@ void search_box::draw_matches(canvas& ui, session& shown) {
   }
   const float width = std::min(720.F, field_.right() - 8);
   const rect box{field_.right() - width, field_.bottom() + 6, width,
-                 times(std::min(count, most_rows) + 1, row_height) + 12};
+                 times(std::min(count, most_rows) + 1, match_height) + 12};
   ui.fill(box.inset(-2, -2).moved(0, 3), faded(0, 0.15F), 10);
   rect inside = panel(ui, box).inset(4, 4);
-  ui.text(inside.cut_bottom(row_height).inset(8, 0), status, face::small, ui.colours.muted);
+  ui.text(inside.cut_bottom(match_height).inset(8, 0), status, face::small, ui.colours.muted);
   if (search_) {
     const auto& matches = search_->matches();
-    scroll_.rows(ui, inside, count, row_height, [&](std::size_t index, rect row) {
+    scroll_.rows(ui, inside, count, match_height, [&](std::size_t index, rect row) {
       const replay::match& found = matches[index];
       if (list_row(ui, row, index == chosen_)) take(shown, index);
       row = row.inset(8, 0);

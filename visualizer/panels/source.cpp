@@ -13,7 +13,7 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr float row_height = 19;
+constexpr float code_line_height = 19;
 
 colour colour_of(const theme& colours, token kind) {
   switch (kind) {
@@ -216,11 +216,12 @@ void source_panel::draw(canvas& ui, session& shown, rect box) {
   if (const std::size_t line = std::exchange(wanted_, 0); line != 0) {
     const auto first = std::partition_point(rows_.begin(), rows_.end(),
                                             [&](const row& each) { return each.line + 1 < line; });
-    const float around = std::floor(inside.h * 0.3F / row_height) * row_height;
-    scroll_.reveal(times(first - rows_.begin(), row_height) - around, 2 * around + row_height);
+    const float around = std::floor(inside.h * 0.3F / code_line_height) * code_line_height;
+    scroll_.reveal(times(first - rows_.begin(), code_line_height) - around,
+                   2 * around + code_line_height);
   }
-  inside.h = std::floor(inside.h / row_height) * row_height;
-  scroll_.rows(ui, inside, rows_.size(), row_height, [&](std::size_t index, rect line) {
+  inside.h = std::floor(inside.h / code_line_height) * code_line_height;
+  scroll_.rows(ui, inside, rows_.size(), code_line_height, [&](std::size_t index, rect line) {
     draw_row(ui, shown, rows_[index], line, gutter);
   });
 }

@@ -13,7 +13,7 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr float gap = 5;
+constexpr float card_gap = 5;
 constexpr float nesting = 5;
 
 enum class density : std::uint8_t { roomy, one_line, two_abreast };
@@ -114,9 +114,9 @@ class arranger {
     rect row{0, 0, width_, 0};
     layout_.columns[0] = row.cut_left(width_ * 0.26F);
     layout_.columns[0].cut_left(margin);
-    row.cut_left(gap);
+    row.cut_left(card_gap);
     layout_.columns[1] = row.cut_left(width_ * 0.26F);
-    row.cut_left(gap);
+    row.cut_left(card_gap);
     row.cut_right(margin);
     layout_.columns[2] = row;
     abreast_ = chosen == density::two_abreast ? 2 : 1;
@@ -151,7 +151,7 @@ class arranger {
   float place_column(const std::vector<card>& cards, std::size_t column, float y) {
     const std::size_t abreast = column == 2 && cards.size() > 2 ? abreast_ : 1;
     const rect lane = layout_.columns[column];
-    const float width = (lane.w + gap) / static_cast<float>(abreast) - gap;
+    const float width = (lane.w + card_gap) / static_cast<float>(abreast) - card_gap;
     float bottom = y;
     for (std::size_t index = 0; index < cards.size(); ++index) {
       if (index % abreast == 0) y = bottom;
@@ -161,7 +161,7 @@ class arranger {
       }
       card& placed = layout_.cards.emplace_back(cards[index]);
       if (needs_second_line(placed, width)) placed.detail_lines = 2;
-      placed.box = {lane.x + times(index % abreast, width + gap), y, width, height_of(placed)};
+      placed.box = {lane.x + times(index % abreast, width + card_gap), y, width, height_of(placed)};
       bottom = placed.box.bottom() + 4;
       if (started) layout_.totals[column] += placed.count;
     }
@@ -188,7 +188,7 @@ class arranger {
     if (index == 0) return;
     const float margin = times(depths_[index] - 1, nesting);
     layout_.scopes[place].box = {margin, top, width_ - 2 * margin, layout_.height + 1 - top};
-    layout_.height += gap;
+    layout_.height += card_gap;
   }
 
   canvas* ui_;
@@ -208,14 +208,14 @@ float place_tiles(std::vector<tile> tiles, float width, std::vector<placed_tile>
     const bool paired = width >= narrowest_pair && first + 1 < tiles.size() && !tiles[first].wide &&
                         !tiles[first + 1].wide;
     const std::size_t end = first + (paired ? 2 : 1);
-    rect box{0, bottom, paired ? (width - gap) / 2 : width, 0};
+    rect box{0, bottom, paired ? (width - card_gap) / 2 : width, 0};
     for (std::size_t each = first; each < end; ++each) {
       box.h = std::max(box.h, height_of(tiles[each], box.w));
     }
-    for (; first < end; ++first, box.x += box.w + gap) {
+    for (; first < end; ++first, box.x += box.w + card_gap) {
       placed.push_back({box, std::move(tiles[first])});
     }
-    bottom = box.bottom() + gap;
+    bottom = box.bottom() + card_gap;
   }
   return bottom;
 }

@@ -8,9 +8,9 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr float padding = 10;
+constexpr float tile_padding = 10;
 constexpr float heading_height = 30;
-constexpr float gap = 5;
+constexpr float box_gap = 5;
 constexpr float lane_height = 28;
 constexpr float queue_height = 23;
 
@@ -18,10 +18,11 @@ constexpr float queue_height = 23;
 class grid {
  public:
   grid(const tile& picture, float width) : size_(picture.cell_size) {
-    const float room = width - 2 * padding + gap;
-    columns_ = std::max<std::size_t>(1, static_cast<std::size_t>(room / (size_.x * 0.8F + gap)));
+    const float room = width - 2 * tile_padding + box_gap;
+    columns_ =
+        std::max<std::size_t>(1, static_cast<std::size_t>(room / (size_.x * 0.8F + box_gap)));
     const std::size_t across = std::clamp<std::size_t>(picture.cells.size(), 1, columns_);
-    size_.x = std::min(size_.x * 1.25F, room / static_cast<float>(across) - gap);
+    size_.x = std::min(size_.x * 1.25F, room / static_cast<float>(across) - box_gap);
     const std::size_t needed =
         std::max(picture.cells.size() - picture.spare_cells, picture.cells.empty() ? 0 : across);
     lanes_.resize((needed + columns_ - 1) / columns_);
@@ -35,7 +36,7 @@ class grid {
     }
     tops_.push_back(heading_height);
     for (const auto& lanes : lanes_) {
-      tops_.push_back(tops_.back() + size_.y + gap + times(lanes.size(), lane_height));
+      tops_.push_back(tops_.back() + size_.y + box_gap + times(lanes.size(), lane_height));
     }
   }
 
@@ -43,8 +44,8 @@ class grid {
   [[nodiscard]] std::size_t places() const { return lanes_.size() * columns_; }
 
   [[nodiscard]] rect cell_box(std::size_t index) const {
-    return {padding + times(index % columns_, size_.x + gap), tops_[index / columns_], size_.x,
-            size_.y};
+    return {tile_padding + times(index % columns_, size_.x + box_gap), tops_[index / columns_],
+            size_.x, size_.y};
   }
 
   // Where a wire's lane passes beneath one of its ends.
@@ -89,7 +90,7 @@ void draw_wire(canvas& ui, const tile& picture, const wire& drawn, const grid& p
     const point joint = places.junction(drawn, end);
     const point plug = at(joint.x, places.cell_box(end).bottom());
     // An end in another row is reached by way of the tile's margin.
-    const float turn = joint.y == origin.y ? joint.x : padding / 2;
+    const float turn = joint.y == origin.y ? joint.x : tile_padding / 2;
     ui.line(at(origin.x, origin.y), at(turn, origin.y), paint, 1.5F);
     ui.line(at(turn, origin.y), at(turn, joint.y), paint, 1.5F);
     ui.line(at(turn, joint.y), at(joint.x, joint.y), paint, 1.5F);
@@ -105,8 +106,9 @@ void draw_wire(canvas& ui, const tile& picture, const wire& drawn, const grid& p
 // Beside the wire's end if there is room, and otherwise on the wire.
 void draw_wire_label(canvas& ui, const wire& drawn, const grid& places, rect box) {
   const point origin = places.junction(drawn, drawn.from);
-  rect lane{box.x + padding, box.y + origin.y - lane_height / 2, box.w - 2 * padding, lane_height};
-  rect before = lane.cut_left(origin.x - padding + 8);
+  rect lane{box.x + tile_padding, box.y + origin.y - lane_height / 2, box.w - 2 * tile_padding,
+            lane_height};
+  rect before = lane.cut_left(origin.x - tile_padding + 8);
   before.cut_right(16);
   if (chip_width(ui, drawn.label) <= lane.w || lane.w > before.w) {
     chip_left(ui, lane, drawn.label, drawn.shade);
@@ -143,7 +145,7 @@ void draw_tile(canvas& ui, session& shown, const tile& picture, rect box) {
       picture.object != object_id::none && picture.object == shown.selected().object;
   ui.fill(box, ui.colours.panel, 7);
   ui.outline(box, chosen ? ui.colours[tone::accent].solid : ui.colours.border, 7, chosen ? 2 : 1);
-  rect heading = rect(box).cut_top(heading_height).inset(padding, 0);
+  rect heading = rect(box).cut_top(heading_height).inset(tile_padding, 0);
   const float title_room = std::min(ui.width(picture.title, face::small_strong), heading.w * 0.55F);
   for (const badge& each : picture.status) {
     if (chip_width(ui, each.label) + title_room + 5 > heading.w) break;
@@ -162,7 +164,7 @@ void draw_tile(canvas& ui, session& shown, const tile& picture, rect box) {
   }
   for (const wire& each : picture.wires) draw_wire(ui, picture, each, places, box);
   for (const wire& each : picture.wires) draw_wire_label(ui, each, places, box);
-  rect rest = box.inset(padding, 0);
+  rect rest = box.inset(tile_padding, 0);
   rest.cut_top(places.bottom() - 2);
   float label_width = 0;
   for (const queue& each : picture.queues) {

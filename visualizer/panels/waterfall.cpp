@@ -12,7 +12,7 @@ namespace {
 
 using row_kind = replay::outline_row::kind;
 
-constexpr float bar_height = 18;
+constexpr float drain_bar_height = 18;
 constexpr float lowest_row = 21;
 constexpr float result_width = 170;
 
@@ -204,8 +204,8 @@ void waterfall_view::draw_request(canvas& ui, session& shown, rect label, rect l
   const std::string what = drain_->object == object_id::none
                                ? "the drain"
                                : fmt::format("{} drains", shown.title_of(drain_->object));
-  draw_bar(ui, {scale_.area.x, lane.middle(bar_height).y, scale_.area.w, bar_height}, tone::stop,
-           true, what, "the drain");
+  draw_bar(ui, {scale_.area.x, lane.middle(drain_bar_height).y, scale_.area.w, drain_bar_height},
+           tone::stop, true, what, "the drain");
 
   ui.disc({scale_.area.x, lane.centre().y}, 6, ui.colours[tone::stop].solid);
   ui.text(result, drain_->ended == never ? "not over" : "over " + after(drain_->ended),
@@ -217,7 +217,8 @@ void waterfall_view::draw_operation(canvas& ui, const replay::drained_operation&
   label.cut_left(indent_of(1));
   ui.text(label, drawn.name, face::small_strong, ui.colours.text);
   const float end = scale_.x_of(drawn.ended);
-  draw_bar(ui, {scale_.area.x, lane.middle(bar_height).y, end - scale_.area.x, bar_height},
+  draw_bar(ui,
+           {scale_.area.x, lane.middle(drain_bar_height).y, end - scale_.area.x, drain_bar_height},
            tone::waiting, true, "is asked to give way");
   draw_mark(ui, scale_, drawn.ended, lane.centre().y, icon::gave_way, tone::stop, "it ends");
   annotate(ui, lane, end, replay::place_of(*scale_.run, drawn.site), ui.colours.panel);
@@ -232,7 +233,8 @@ void waterfall_view::draw_task(canvas& ui, const session& shown, const replay::t
                                const summary& facts, rect lane) const {
   const float began = scale_.x_of(facts.began);
   const float ended = scale_.x_of(life.ended);
-  const rect band{began, lane.middle(bar_height).y, std::max(ended - began, 2.F), bar_height};
+  const rect band{began, lane.middle(drain_bar_height).y, std::max(ended - began, 2.F),
+                  drain_bar_height};
   const float y = lane.centre().y;
   if (&life == fall_.holder) {
     const bool shielded = std::any_of(critical_.begin(), critical_.end(),
@@ -320,7 +322,7 @@ void waterfall_view::draw_arrow(canvas& ui, std::size_t index) {
       ui.dashes(from, {from.x, to.y}, paint, 1.5F);
       ui.dashes({from.x, to.y}, to, paint, 1.5F);
     } else {
-      ui.dashes(from, {from.x, to.y - bar_height / 2}, paint, 1.5F);
+      ui.dashes(from, {from.x, to.y - drain_bar_height / 2}, paint, 1.5F);
     }
     const point guard{std::max(to.x, from.x), to.y};
     ui.disc(guard, 10, ui.colours.panel);
