@@ -26,6 +26,7 @@ include(cmake/precompile.cmake)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # Everything but the tests.

@@ -3,12 +3,13 @@
 
 build_packages=(
   cmake ninja-build pkg-config catch2
-  libasio-dev libfmt-dev libxxhash-dev libutfcpp-dev libcli11-dev nlohmann-json3-dev
+  libssl-dev liburing-dev libasio-dev
+  libfmt-dev libxxhash-dev libutfcpp-dev libcli11-dev nlohmann-json3-dev
   libglfw3-dev libimgui-dev libstb-dev libegl-dev libopengl-dev libgl-dev libgl1-mesa-dri
   libfontconfig-dev fonts-inter fonts-jetbrains-mono
 )
 # shellcheck disable=SC2034 # read by the scripts that source this one
-test_packages=(xvfb xdotool)
+test_packages=(xvfb xdotool curl openssl)
 # shellcheck disable=SC2034
 check_packages=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 shellcheck)
 

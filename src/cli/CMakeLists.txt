@@ -12,7 +12,9 @@ list(TRANSFORM fmt_includes APPEND /fmt OUTPUT_VARIABLE library_folders)
 list(APPEND library_folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${PROJECT_SOURCE_DIR}/src/orrery)
 list(TRANSFORM fmt_includes PREPEND -I)
 list(APPEND compile_flags ${fmt_includes} -std=c++20 -pthread)
-list(APPEND link_flags -L${fmt_folder} -Wl,-rpath,${fmt_folder} -lfmt)
+list(APPEND link_flags -L${fmt_folder} -Wl,-rpath,${fmt_folder} -lfmt
+     # A program that uses neither TLS nor files then starts without loading their libraries.
+     -Wl,--as-needed ${OPENSSL_SSL_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY} ${URING_LIBRARY} -Wl,--no-as-needed)
 foreach(words IN ITEMS compile_flags link_flags library_folders)
   list(JOIN ${words} ")word\", R\"word(" ${words})  # as raw string literals
 endforeach()

@@ -103,6 +103,9 @@ void add_object(json& document, const overview& step, const replay::object& obje
                        {"free", object.level},
                        {"buffers", describe_buffers(object)}});
       break;
+    default:
+      add_to("io", {{"closed", object.closed}, {"condition", replay::condition_of_io(object)}});
+      break;
   }
 }
 
@@ -116,7 +119,7 @@ void print_as_json(const overview& step) {
                    {"in_doubt", step.now.in_doubt()},
                    {"caveat", text_or_null(step.run.caveat())}};
   for (const auto* list :
-       {"tasks", "ready", "scopes", "sets", "channels", "locks", "pools", "watches"}) {
+       {"tasks", "ready", "scopes", "sets", "channels", "locks", "pools", "io", "watches"}) {
     document[list] = json::array();
   }
   for (const auto& [id, task] : step.tasks) document["tasks"].push_back(describe_task(id, task));

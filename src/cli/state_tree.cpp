@@ -65,8 +65,8 @@ std::string condition_of(const overview& step, const replay::object& object) {
     case object_kind::event: return object.level != 0 ? "set" : "not set";
     case object_kind::buffer_pool:
       return fmt::format("{} of {} free", object.level, count_of(object.capacity, "buffer"));
+    default: return replay::condition_of_io(object);
   }
-  return {};
 }
 
 void print_slots(const overview& step, const replay::object& set, std::size_t depth) {

@@ -35,6 +35,9 @@ std::string_view noun_for(object_kind kind) {
     case object_kind::async_scope: return "scope";
     case object_kind::shared_channel: return "shared channel";
     case object_kind::buffer_pool: return "pool";
+    case object_kind::tls_stream: return "TLS stream";
+    case object_kind::datagram_socket: return "datagram socket";
+    case object_kind::signal_set: return "signal set";
     default: return to_string(kind);
   }
 }
@@ -50,6 +53,7 @@ class describer {
     if (label == labels::task) return title_of(*run_, *now_, op.task);
     if (label == labels::future) return "the result of " + title_of(*run_, *now_, op.task);
     if (label == labels::offload) return "work on the thread pool";
+    if (label == labels::resolve) return "a name to be looked up";
     if (op.gate) return "a " + short_name_of(*run_, *now_, op);
     if (const object* target = now_->find(op.object)) return describe_use(op, *target);
     if (op.armed == trace::source::readable || op.armed == trace::source::writable) {
@@ -115,10 +119,35 @@ class describer {
         return fmt::format("{}, held by {}", title, title_of(*run_, *now_, target.holder));
       case object_kind::semaphore: return "a permit from " + title;
       case object_kind::buffer_pool: return "a buffer from " + title;
+      case object_kind::socket:
+      case object_kind::connection:
+      case object_kind::tls_stream: return describe_stream_use(op, target, title);
+      case object_kind::listener: return "a client on " + title;
+      case object_kind::datagram_socket:
+        return (op.armed == trace::source::writable ? "room to send on " : "a datagram on ") +
+               title;
+      case object_kind::file: return fmt::format("{} on {}", with_article(label), title);
+      case object_kind::watcher: return "a change from " + title;
+      case object_kind::signal_set: return "a signal from " + title;
       case object_kind::event:
       case object_kind::scheduler: break;
     }
     return title;
+  }
+
+  [[nodiscard]] std::string describe_stream_use(const operation& op, const object& stream,
+                                                const std::string& title) const {
+    if (const stream_side* side = lease_awaited_by(*now_, op)) {
+      const operation* holder = now_->find(side->holder);
+      return fmt::format(
+          "the {} lease of {}{}", side == &stream.side(direction::send) ? "send" : "receive", title,
+          holder != nullptr ? ", held by " + title_of(*run_, *now_, holder->owner) : "");
+    }
+    if (run_->label(op.label) == labels::connect) return title + " to connect";
+    if (op.armed == trace::source::writable) return "room to send on " + title;
+    if (stream.security == security::handshaking)
+      return "the peer's turn in the handshake on " + title;
+    return "bytes from " + title;
   }
 
   [[nodiscard]] std::string time_left(const operation& op,
@@ -178,7 +207,7 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 }
 
 std::string with_article(std::string_view noun) {
-  return fmt::format("{} {}", noun.find_first_of("aeiou") == 0 ? "an" : "a", noun);
+  return fmt::format("{} {}", noun.find_first_of("aeiouAEIOU") == 0 ? "an" : "a", noun);
 }
 
 std::string place_of(const recording& run, site_id site) {
@@ -219,6 +248,20 @@ std::string title_of(const recording& run, const state& now, object_id id) {
   if (const object* alive = now.find(id)) return title_of(run, *alive);
   const object_life* life = run.history().find(id);
   return life != nullptr ? life->name : "something that the trace has lost";
+}
+
+std::string condition_of_io(const object& described) {
+  if (described.closed) return "closed";
+  std::string words = described.kind == object_kind::listener ? "listening" : "open";
+  if (described.security == security::handshaking) words = "in its handshake";
+  if (described.security == security::secure) words = "encrypted";
+  if (described.security == security::failed) words = "TLS has failed";
+  const trace::direction_state sending = described.side(direction::send).state;
+  if (sending == trace::direction_state::finished) words += ", finished sending";
+  if (sending == trace::direction_state::broken) words += ", half a message sent";
+  if (described.side(direction::receive).state != trace::direction_state::open)
+    words += ", peer has finished";
+  return words;
 }
 
 std::string short_name_of(const recording& run, const state& now, const operation& named) {

@@ -44,6 +44,9 @@ std::string title_of(const recording& run, const state& now, task_id id);
 std::string title_of(const recording& run, const object& named);
 std::string title_of(const recording& run, const state& now, object_id id);
 
+// How a socket, file or other I/O object stands: "open", "encrypted, finished sending".
+std::string condition_of_io(const object& described);
+
 // A word or two for a small box: "timer", "receive", "2-of-3 gate".
 std::string short_name_of(const recording& run, const state& now, const operation& named);
 

@@ -30,6 +30,7 @@ class narrator {
   [[nodiscard]] std::string stop_phrase(const trace::task_told_to_stop& e) const;
 
  private:
+  [[nodiscard]] static std::string capitalized(std::string text);
   [[nodiscard]] std::string who(task_id id) const;
   [[nodiscard]] std::string actor() const;
   [[nodiscard]] std::string actor_or_owner(operation_id id) const;

@@ -65,10 +65,14 @@ bool is_notable(const recording& run, const state& before, const event& step) {
       },
       [&](const trace::operation_woken& e) {
         const operation* op = before.find(e.operation);
-        const task* owner = op != nullptr ? before.find(op->owner) : nullptr;
         // Within one scheduler the step follows at once, and is told instead.
-        notable =
-            owner != nullptr && owner->scheduler != before.threads[before.acting_thread].scheduler;
+        notable = op != nullptr && is_on_another_thread(before, *op);
+      },
+      [&](const trace::lease_changed& e) {
+        // A lease is worth a word only when somebody has to wait for it.
+        const object* stream = before.find(e.object);
+        notable = e.change == trace::lease_change::queued ||
+                  (stream != nullptr && !stream->side(e.way).queue.empty());
       },
       [&](const trace::operation_cancelling& e) {
         const operation* op = before.find(e.operation);

@@ -42,6 +42,20 @@ bool state::in_doubt() const {
   return std::any_of(threads.begin(), threads.end(), [](const thread& t) { return t.in_doubt; });
 }
 
+bool is_on_another_thread(const state& now, const operation& op) {
+  const task* owner = now.find(op.owner);
+  return owner != nullptr && owner->scheduler != now.threads[now.acting_thread].scheduler;
+}
+
+const stream_side* lease_awaited_by(const state& now, const operation& waiter) {
+  const object* stream = now.find(waiter.object);
+  if (stream == nullptr) return nullptr;
+  for (const stream_side& side : stream->sides) {
+    if (side.queue.count(waiter.id) != 0) return &side;
+  }
+  return nullptr;
+}
+
 gate_progress progress_of(const state& now, const operation& gate) {
   gate_progress progress;
   const object* set = now.find(gate.set);

@@ -4,10 +4,12 @@
 // which covers the whole run.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,11 +18,13 @@
 namespace orrery::replay {
 
 using trace::buffer_place;
+using trace::direction;
 using trace::label_id;
 using trace::object_id;
 using trace::object_kind;
 using trace::operation_id;
 using trace::outcome;
+using trace::security;
 using trace::site_id;
 using trace::stop_reason;
 using trace::task_id;
@@ -29,6 +33,17 @@ using trace::task_state;
 
 inline bool is_scope(object_kind kind) {
   return kind == object_kind::scope || kind == object_kind::async_scope;
+}
+
+// It carries bytes both ways, and has a lease for each.
+inline bool is_stream(object_kind kind) {
+  return kind == object_kind::socket || kind == object_kind::connection ||
+         kind == object_kind::tls_stream;
+}
+
+// What its operations wait for comes from outside the program.
+inline bool is_io(object_kind kind) {
+  return kind >= object_kind::socket && kind <= object_kind::signal_set;
 }
 
 // Step N is the state after N events, so at step 0 nothing has happened yet.
@@ -127,6 +142,19 @@ struct buffer_owner {
   std::uint64_t id = 0;  // a task_id, operation_id or object_id, as `place` says
 };
 
+// One direction of a stream.
+struct stream_side {
+  operation_id holder{};         // of its lease
+  std::set<operation_id> queue;  // for its lease, in order of arrival
+  trace::direction_state state = trace::direction_state::open;
+};
+
+// The bytes that went one way in a TLS handshake, before it was the other side's turn.
+struct handshake_turn {
+  direction way{};
+  std::uint64_t bytes = 0;
+};
+
 struct object {
   object_id id{};
   object_kind kind{};
@@ -143,6 +171,16 @@ struct object {
   bool stopping = false;
   std::vector<replay::slot> slots;
   std::map<std::uint64_t, buffer_owner> buffers;  // those that are out of the pool
+
+  // Of a stream. Snapshots don't carry the turns.
+  std::array<stream_side, 2> sides;
+  replay::security security = security::plain;
+  std::vector<handshake_turn> turns;
+
+  stream_side& side(direction way) { return sides[static_cast<std::size_t>(way)]; }
+  [[nodiscard]] const stream_side& side(direction way) const {
+    return sides[static_cast<std::size_t>(way)];
+  }
 };
 
 struct thread {
@@ -178,6 +216,12 @@ struct state {
 
   [[nodiscard]] bool in_doubt() const;
 };
+
+// Whether the operation's scheduler is another than that of the thread which took this step.
+bool is_on_another_thread(const state& now, const operation& op);
+
+// The side of a stream whose lease this operation queues for, or null.
+const stream_side* lease_awaited_by(const state& now, const operation& waiter);
 
 // How far a gate has come, from the state of its members.
 struct gate_progress {

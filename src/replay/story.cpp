@@ -84,6 +84,12 @@ std::string narrator::what(operation_id id) const {
   return fmt::format("the {} of {}", name, who(op->owner));
 }
 
+// Only for text that begins with our own words: a task's name keeps its case.
+std::string narrator::capitalized(std::string text) {
+  if (text.rfind("the ", 0) == 0) text.front() = 'T';
+  return text;
+}
+
 std::string narrator::at(site_id site) const {
   const std::string place = place_of(run_, site);
   return place.empty() ? "" : fmt::format(" ({})", place);

@@ -117,6 +117,9 @@ std::string narrator::tell(const trace::buffer_moved& e) const {
       return fmt::format("{} now lies in {}.", buffer, what(object_id{e.owner}));
     case buffer_place::operation:
       return fmt::format("{} now belongs to {}.", buffer, what(operation_id{e.owner}));
+    case buffer_place::kernel:
+      return fmt::format("{} now belongs to the kernel, for {}.", buffer,
+                         what(operation_id{e.owner}));
     case buffer_place::task: break;
   }
   return fmt::format("{} now belongs to {}.", buffer,

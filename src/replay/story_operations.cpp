@@ -11,12 +11,6 @@ namespace {
 
 namespace labels = trace::labels;
 
-// Only for text that begins with our own words: a task's name keeps its case.
-std::string capitalized(std::string text) {
-  if (text.rfind("the ", 0) == 0) text.front() = 'T';
-  return text;
-}
-
 std::string list_of_slots(std::uint64_t mask) {
   std::vector<unsigned> slots;
   for (unsigned slot = 0; slot < 64; ++slot) {
@@ -51,8 +45,14 @@ std::string narrator::tell(const trace::operation_armed& e) const {
     case trace::source::queue: return armed + " takes its place in a wait queue.";
     case trace::source::child: return armed + " will go on when its child has ended.";
     case trace::source::readable:
-    case trace::source::writable:
-      return fmt::format("{} waits for descriptor {} to be {}.", armed, e.detail, to_string(e.on));
+    case trace::source::writable: {
+      const operation* op = now_.find(e.operation);
+      const bool has_object = op != nullptr && op->object != object_id::none;
+      return fmt::format("{} waits for {} to be {}.", armed,
+                         has_object ? what(op->object) : fmt::format("descriptor {}", e.detail),
+                         to_string(e.on));
+    }
+    case trace::source::kernel: return armed + " is now in the kernel's hands.";
     case trace::source::none: return armed + " has taken a step, and goes on.";
     case trace::source::outside: break;
   }
@@ -60,7 +60,10 @@ std::string narrator::tell(const trace::operation_armed& e) const {
 }
 
 std::string narrator::tell(const trace::operation_woken& e) const {
-  return fmt::format("{} wakes {}, on another thread.", actor(), what(e.operation));
+  const operation* op = now_.find(e.operation);
+  const bool is_remote = op != nullptr && is_on_another_thread(now_, *op);
+  return fmt::format("{} wakes {}{}.", actor(), what(e.operation),
+                     is_remote ? ", on another thread" : "");
 }
 
 std::string narrator::stop_phrase(const trace::operation_cancelling& e) const {

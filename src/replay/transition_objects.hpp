@@ -1,4 +1,4 @@
-// What the events about scopes, sets, channels, locks and pools do to a model.
+// What the events about scopes, sets, channels, locks, pools and streams do to a model.
 #pragma once
 
 #include "orrery/trace/file_format.hpp"
@@ -84,6 +84,39 @@ class object_transition : public task_transition {
     }
     pool->level = pool->capacity - std::min<std::uint64_t>(pool->capacity, pool->buffers.size());
     pool->high_water = std::max<std::uint64_t>(pool->high_water, pool->buffers.size());
+  }
+
+  // Streams
+
+  void operator()(const trace::bytes_moved& e) {
+    constexpr std::size_t most_turns = 16;
+    const operation* mover = now_.find(e.operation);
+    object* stream = mover != nullptr ? lookup(now_.objects, mover->object) : nullptr;
+    if (stream == nullptr || stream->security != security::handshaking) return;
+    auto& turns = stream->turns;
+    if (!turns.empty() && turns.back().way == e.way) {
+      turns.back().bytes += e.count;
+    } else if (turns.size() < most_turns) {
+      turns.push_back({e.way, e.count});
+    }
+  }
+  void operator()(const trace::lease_changed& e) {
+    object* stream = lookup(now_.objects, e.object);
+    if (stream == nullptr) return;
+    stream_side& side = stream->side(e.way);
+    nested() -= side.queue.erase(e.operation);
+    if (side.holder == e.operation) side.holder = {};
+    if (e.change == trace::lease_change::granted) side.holder = e.operation;
+    if (e.change == trace::lease_change::queued) {
+      side.queue.insert(e.operation);
+      ++nested();
+    }
+  }
+  void operator()(const trace::security_changed& e) {
+    if (object* stream = lookup(now_.objects, e.object)) stream->security = e.to;
+  }
+  void operator()(const trace::direction_ended& e) {
+    if (object* stream = lookup(now_.objects, e.object)) stream->side(e.way).state = e.how;
   }
 };
 

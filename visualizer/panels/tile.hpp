@@ -52,6 +52,14 @@ struct tile {
 // False of schedulers and scopes, which the stage shows in other ways.
 bool has_tile(const replay::object& object);
 
+// The waiters of an object: all of them, or those of one label.
+queue queue_of(const session& shown, object_id object, std::string label,
+               std::string_view only = {});
+void add_waiter(queue& waiting, const session& shown, const replay::operation& waiter, tone shade);
+
+// For a socket, a connection, a file and the like.
+void fill_io(tile& picture, const session& shown, const replay::object& object);
+
 tile tile_of(const session& shown, const replay::object& object);
 tile tile_of_threads(const session& shown);
 

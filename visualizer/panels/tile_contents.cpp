@@ -19,22 +19,6 @@ constexpr std::size_t most_in_queue = 8;
 constexpr std::size_t most_slots = 64;
 constexpr std::uint64_t most_places = 12;
 
-// The waiters of an object: all of them, or those of one label.
-queue queue_of(const session& shown, object_id object, std::string label,
-               std::string_view only = {}) {
-  queue waiting{std::move(label), {}, 0};
-  const auto waiters = shown.census().waiters.find(object);
-  if (waiters == shown.census().waiters.end()) return waiting;
-  for (const operation* waiter : waiters->second) {
-    if (!only.empty() && shown.run().label(waiter->label) != only) continue;
-    if (!waiter->is_queued() || ++waiting.length > most_in_queue) continue;
-    const bool of_task = waiter->owner != task_id::none;
-    waiting.first.push_back(
-        {of_task ? shown.title_of(waiter->owner) : "a thread", tone::waiting, {}, waiter->owner});
-  }
-  return waiting;
-}
-
 void add_fullness(tile& picture, const replay::object& object, std::string_view of_what) {
   picture.status.push_back(
       {fmt::format("{} of {} {}", with_commas(object.level), with_commas(object.capacity), of_what),
@@ -220,6 +204,24 @@ void fill_lock(tile& picture, const session& shown, const replay::object& lock) 
 
 }  // namespace
 
+void add_waiter(queue& waiting, const session& shown, const operation& waiter, tone shade) {
+  if (++waiting.length > most_in_queue) return;
+  const bool of_task = waiter.owner != task_id::none;
+  waiting.first.push_back(
+      {of_task ? shown.title_of(waiter.owner) : "a thread", shade, {}, waiter.owner});
+}
+
+queue queue_of(const session& shown, object_id object, std::string label, std::string_view only) {
+  queue waiting{std::move(label), {}, 0};
+  const auto waiters = shown.census().waiters.find(object);
+  if (waiters == shown.census().waiters.end()) return waiting;
+  for (const operation* waiter : waiters->second) {
+    if (!only.empty() && shown.run().label(waiter->label) != only) continue;
+    if (waiter->is_queued()) add_waiter(waiting, shown, *waiter, tone::waiting);
+  }
+  return waiting;
+}
+
 bool has_tile(const replay::object& object) {
   return object.kind != object_kind::scheduler && object.kind != object_kind::scope &&
          object.kind != object_kind::async_scope;
@@ -234,7 +236,10 @@ tile tile_of(const session& shown, const replay::object& object) {
     case object_kind::channel:
     case object_kind::shared_channel: fill_channel(picture, shown, object); break;
     case object_kind::buffer_pool: fill_pool(picture, shown, object); break;
-    default: fill_lock(picture, shown, object); break;
+    case object_kind::mutex:
+    case object_kind::semaphore:
+    case object_kind::event: fill_lock(picture, shown, object); break;
+    default: fill_io(picture, shown, object); break;
   }
   return picture;
 }

@@ -39,6 +39,7 @@ class [[nodiscard("this does nothing until you co_await it")]] wrapper final : p
  public:
   using value_type = typename Logic::template value_from<Op>;
   static constexpr bool fits_in_a_slot = Op::fits_in_a_slot;
+  static constexpr bool fills_its_own_buffer = Op::fills_its_own_buffer;
 
   template <class... Args>
   explicit wrapper(Op&& inner, Args&&... args)
@@ -47,6 +48,12 @@ class [[nodiscard("this does nothing until you co_await it")]] wrapper final : p
   Op& inner() noexcept { return inner_; }
   operation_base* branch(std::size_t index) noexcept final {
     return index == 0 ? &inner_ : nullptr;
+  }
+
+  [[nodiscard]] std::size_t transferred() const noexcept
+    requires requires(const Op& inner) { inner.transferred(); }
+  {
+    return inner_.transferred();
   }
 
   stored<value_type> take_value() { return Logic::take_from(inner_); }

@@ -16,6 +16,12 @@ class category final : public std::error_category {
     switch (errc{code}) {
       case errc::closed: return "closed";
       case errc::unreachable: return "too few of the gate's members can still succeed";
+      case errc::truncated: return "truncated: it ended before it was complete";
+      case errc::half_sent: return "an earlier send was cut short in the middle of its message";
+      case errc::too_long: return "no delimiter came within the reader's limit";
+      case errc::unknown_host: return "the name could not be looked up";
+      case errc::certificate_refused: return "the peer's certificate was refused";
+      case errc::tls_failed: return "TLS failed";
     }
     return "unknown error";
   }

@@ -34,8 +34,14 @@ class deadlock_error : public std::runtime_error {
 };
 
 enum class errc {
-  closed = 1,  // the channel was closed
-  unreachable  // too few of a gate's members can still succeed
+  closed = 1,           // the channel, socket or file was closed
+  unreachable,          // too few of a gate's members can still succeed
+  truncated,            // the stream or file ended in the middle of what was wanted
+  half_sent,            // an earlier send was cut short, so nothing can follow it
+  too_long,             // no delimiter came within a reader's limit
+  unknown_host,         // a name could not be looked up
+  certificate_refused,  // we did not accept the peer's certificate
+  tls_failed            // any other failure of TLS
 };
 
 std::error_code make_error_code(errc code) noexcept;

@@ -76,13 +76,13 @@ bool inbox::expects_mail(bool keepers_count) noexcept {
 }
 
 void inbox::sleep(reactor& where, time_point deadline, bool for_jobs_only) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (for_jobs_only ? !mail_.jobs.empty() : has_mail()) return;
-    sleeping_in_ = &where;
-  }
+  std::unique_lock lock(mutex_);
+  const bool has_news = for_jobs_only ? !mail_.jobs.empty() : has_mail();
+  if (!has_news) sleeping_in_ = &where;
+  lock.unlock();
+  if (has_news) return where.poll();
   where.wait_until(deadline);
-  const std::scoped_lock lock(mutex_);
+  lock.lock();
   sleeping_in_ = nullptr;
 }
 

@@ -44,7 +44,7 @@ class inbox {
   // thread that posts and then drops its keep_alive is never missed.
   [[nodiscard]] bool expects_mail(bool keepers_count) noexcept;
 
-  // Sleeps in the reactor unless there is news. With `for_jobs_only`, tasks are no news.
+  // Sleeps in the reactor, or only polls it if there is news. With `for_jobs_only`, tasks are none.
   void sleep(reactor& where, time_point deadline, bool for_jobs_only = false);
 
  private:

@@ -156,19 +156,24 @@ void operation_base::arm(shared_wait_queue& queue, bool woken_from_outside) noex
 }
 
 void operation_base::arm(int descriptor, readiness condition) {
-  wait_queue& queue = scheduler_->reactor().watch(descriptor, condition);
-  source_detail_.descriptor = descriptor;
+  arm(scheduler_->reactor().borrow(descriptor), condition);
+}
+
+void operation_base::arm(detail::watched_descriptor& socket, readiness condition) noexcept {
+  source_detail_.descriptor = socket.number;
   waits_to_write_ = condition == readiness::writable;
   armed(source::readiness);
-  queue.waiters_.push_back(*this);
+  socket[condition].waiters.waiters_.push_back(*this);
   keeps_scheduler_waiting_ = true;
+  scheduler_->reactor().begin_wait();
   scheduler_->expect_outside(false);
 }
 
 void operation_base::arm(outside kind) noexcept {
+  source_detail_.kind = kind;
   armed(source::outside);
   keeps_scheduler_waiting_ = true;
-  holds_clock_ = kind == outside::work;
+  holds_clock_ = kind != outside::signal;
   scheduler_->expect_outside(holds_clock_);
 }
 
@@ -214,7 +219,7 @@ void operation_base::disarm() noexcept {
 }
 
 void operation_base::leave_source() noexcept {
-  if (source_ == source::readiness) scheduler_->reactor().forget_if_idle(source_detail_.descriptor);
+  if (source_ == source::readiness) scheduler_->reactor().end_wait(source_detail_.descriptor);
   if (keeps_scheduler_waiting_) scheduler_->stop_expecting_outside(holds_clock_);
   source_ = source::none;
   is_due_ = keeps_scheduler_waiting_ = holds_clock_ = false;

@@ -39,8 +39,9 @@ enum class wake : std::uint8_t { start, deadline, queue, readiness, outside, chi
 
 enum class readiness : std::uint8_t { readable, writable };
 
-// What an operation waits for outside its thread. The simulated clock stands still for `work`.
-enum class outside : std::uint8_t { work, signal };
+// What an operation waits for outside its thread: another thread's work, a request that the kernel
+// has taken, or word that may never come. The simulated clock stands still for the first two.
+enum class outside : std::uint8_t { work, kernel, signal };
 
 namespace detail {
 
@@ -48,6 +49,7 @@ class frame;
 class slot_table;
 class timer_queue;
 class traced_object;
+struct watched_descriptor;
 
 // Where an operation stands, for the trace.
 struct placement {
@@ -78,6 +80,9 @@ class operation_base : private detail::job {
  public:
   // Whether it can be abandoned without running a task, which is what a set's destructor needs.
   static constexpr bool fits_in_a_slot = true;
+
+  // Whether what it gets is in a buffer that it owns, which only finish(target) can deliver.
+  static constexpr bool fills_its_own_buffer = false;
 
   [[nodiscard]] bool is_started() const noexcept { return owner_ != nullptr; }
   [[nodiscard]] bool is_active() const noexcept { return is_started() && !has_ended(); }
@@ -165,6 +170,7 @@ class operation_base : private detail::job {
   void arm(wait_queue& queue) noexcept;
   void arm(int descriptor, readiness condition);
   void arm(outside kind) noexcept;
+  void arm(detail::watched_descriptor& socket, readiness condition) noexcept;
 
   // Call it with the queue's lock held. Only a wait that another thread can end is no deadlock.
   void arm(shared_wait_queue& queue, bool woken_from_outside = true) noexcept;
@@ -177,6 +183,12 @@ class operation_base : private detail::job {
   void fail(std::exception_ptr exception) noexcept;
   void give_way() noexcept;
 
+  // Tells the trace how many bytes a step has moved. The bytes themselves never go there.
+  void note_bytes(trace::direction way, std::size_t count) noexcept {
+    if (trace::is_on()) trace_bytes(way, count);
+  }
+
+  [[nodiscard]] bool is_armed() const noexcept { return has_source() || waits_for_parts_; }
   [[nodiscard]] stop_reason cancel_reason() const noexcept { return cancelling_; }
 
   // For the operations that are made of other operations or of tasks.
@@ -233,7 +245,6 @@ class operation_base : private detail::job {
   [[nodiscard]] bool has_source() const noexcept {
     return source_ != source::none || timer_position_ != no_timer;
   }
-  [[nodiscard]] bool is_armed() const noexcept { return has_source() || waits_for_parts_; }
 
   bool survives_cancelled_start(stop_reason why) noexcept;
   void fail_with_current_exception() noexcept;
@@ -259,6 +270,7 @@ class operation_base : private detail::job {
   void trace_deadline(time_point deadline) noexcept;
   void trace_cancelling(stop_reason why, std::source_location site) noexcept;
   void trace_woken() noexcept;
+  void trace_bytes(trace::direction way, std::size_t count) noexcept;
   void trace_end() noexcept;
   [[noreturn]] void refuse_second_start(std::source_location site) const;
   [[noreturn]] void refuse_misuse(const char* what) const noexcept;
@@ -272,6 +284,7 @@ class operation_base : private detail::job {
   union {
     std::recursive_mutex* guard = nullptr;  // of a shared queue
     int descriptor;
+    outside kind;
   } source_detail_;
   std::uint32_t timer_position_ = no_timer;  // in the scheduler's timer queue, counted from 1
   source source_ = source::none;

@@ -25,7 +25,10 @@ void operation_base::trace_start(stop_reason stop) noexcept {
 
 void operation_base::trace_source() noexcept {
   trace::operation_armed armed{id(), trace::source::queue, 0};
-  if (source_ == source::outside) armed.on = trace::source::outside;
+  if (source_ == source::outside) {
+    armed.on =
+        source_detail_.kind == outside::kernel ? trace::source::kernel : trace::source::outside;
+  }
   if (source_ == source::child) armed.on = trace::source::child;
   if (source_ == source::readiness) {
     armed.on = waits_to_write_ ? trace::source::writable : trace::source::readable;
@@ -55,6 +58,10 @@ void operation_base::trace_cancelling(stop_reason why, std::source_location site
 
 void operation_base::trace_woken() noexcept {
   trace::record(trace::operation_woken{id()});
+}
+
+void operation_base::trace_bytes(trace::direction way, std::size_t count) noexcept {
+  trace::record(trace::bytes_moved{id(), way, count});
 }
 
 void operation_base::trace_end() noexcept {

@@ -1,182 +1,171 @@
 #include "orrery/core/reactor.hpp"
 
-#include <fcntl.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
 
-#include <array>
-#include <memory_resource>
-#include <mutex>
-#include <optional>
-#include <unordered_map>
-#include <utility>
+#include <algorithm>
+#include <span>
 
-#include <asio/executor_work_guard.hpp>
-#include <asio/io_context.hpp>
-#include <asio/posix/stream_descriptor.hpp>
-#include <asio/post.hpp>
-#include <asio/steady_timer.hpp>
-
-#include "orrery/core/wait_queue.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
-
 namespace {
 
-// Other threads post handlers too. std::pmr::synchronized_pool_resource would do, but each one uses
-// up one of the process's few thread-specific keys.
-class locked_pool final : public std::pmr::unsynchronized_pool_resource {
-  void* do_allocate(std::size_t size, std::size_t alignment) override {
-    const std::scoped_lock lock(mutex_);
-    return unsynchronized_pool_resource::do_allocate(size, alignment);
-  }
-  void do_deallocate(void* memory, std::size_t size, std::size_t alignment) override {
-    const std::scoped_lock lock(mutex_);
-    unsynchronized_pool_resource::do_deallocate(memory, size, alignment);
-  }
+// An event is tagged with its descriptor's number, or with one of these.
+constexpr int doorbell_tag = -1;
+constexpr int alarm_tag = -2;
+constexpr int service_tag = -3;
 
-  std::mutex mutex_;
-};
+constexpr std::uint32_t every_edge = EPOLLIN | EPOLLOUT | EPOLLPRI | EPOLLRDHUP | EPOLLET;
+constexpr int most_events_in_a_poll = 256;
 
 }  // namespace
 
-class reactor::implementation {
- public:
-  void wait_until(time_point deadline) {
-    if (deadline <= std::chrono::steady_clock::now()) return;
-    if (deadline == time_point::max()) {
-      context_.run_one();
-    } else if (!alarm_) {
-      context_.run_one_until(deadline);
-    } else {
-      // Once Asio waits in epoll its own timeouts are in whole milliseconds, and its timers are
-      // not.
-      if (alarm_->expiry() != deadline) {
-        alarm_->expires_at(deadline);
-        alarm_->async_wait(pooled([](std::error_code /*why*/) {}));
-      }
-      context_.run_one();
-    }
-  }
-
-  void poll() {
-    if (asking_ > 0) context_.poll();
-  }
-
-  void interrupt() {
-    asio::post(context_, pooled([] {}));
-  }
-
-  wait_queue& watch(int descriptor, readiness condition) {
-    if (!alarm_) alarm_.emplace(context_.get_executor());
-    auto found = watched_.find(descriptor);
-    if (found == watched_.end()) found = watched_.try_emplace(descriptor, context_).first;
-    watched& record = found->second;
-    if (!record.descriptor.is_open()) record.descriptor.assign(descriptor);
-    direction& side = record.sides[static_cast<std::size_t>(condition)];
-    if (!side.is_asking) ask(record, side, condition);
-    return side.waiters;
-  }
-
-  void forget_if_idle(int descriptor) noexcept {
-    watched& record = watched_.at(descriptor);
-    for (const direction& side : record.sides) {
-      if (!side.waiters.empty()) return;
-    }
-    record.descriptor.release();
-    ++record.generation;
-    for (direction& side : record.sides) side.is_asking = false;
-  }
-
- private:
-  struct direction {
-    wait_queue waiters;
-    bool is_asking = false;
-  };
-
-  // One for each descriptor number, kept for the next descriptor that has it.
-  struct watched {
-    explicit watched(asio::io_context& context) : descriptor(context.get_executor()) {}
-
-    asio::posix::basic_stream_descriptor<asio::io_context::executor_type> descriptor;
-    std::array<direction, 2> sides;
-    std::uint64_t generation =
-        0;  // tells an answer to a wait that was called off from a current one
-  };
-
-  // Asio takes the memory for a handler from the allocator that the handler names.
-  template <class Function>
-  struct pooled_handler : Function {
-    using allocator_type = std::pmr::polymorphic_allocator<>;
-    [[nodiscard]] allocator_type get_allocator() const noexcept { return memory; }
-
-    std::pmr::memory_resource* memory;
-  };
-
-  template <class Function>
-  pooled_handler<Function> pooled(Function function) {
-    return {std::move(function), &handler_memory_};
-  }
-
-  void ask(watched& record, direction& side, readiness condition) {
-    using asio::posix::descriptor_base;
-    // Asio makes a descriptor non-blocking, but this one is only borrowed.
-    const int borrowed = record.descriptor.native_handle();
-    const int flags = ::fcntl(borrowed, F_GETFL);
-    side.is_asking = true;
-    ++asking_;
-    record.descriptor.async_wait(
-        condition == readiness::readable ? descriptor_base::wait_read : descriptor_base::wait_write,
-        // An error wakes the waiters too: their own read or write will name it.
-        pooled([this, &record, &side, generation = record.generation](std::error_code /*error*/) {
-          --asking_;
-          if (generation != record.generation) return;
-          if (trace::is_on()) trace::read_clock();
-          side.is_asking = false;
-          side.waiters.wake_all();
-        }));
-    ::fcntl(borrowed, F_SETFL, flags);
-  }
-
-  locked_pool handler_memory_;
-  asio::io_context context_{1};
-  asio::executor_work_guard<asio::io_context::executor_type> never_out_of_work_{
-      context_.get_executor()};
-  // Made with the first descriptor, as it opens three itself.
-  std::optional<asio::basic_waitable_timer<std::chrono::steady_clock,
-                                           asio::wait_traits<std::chrono::steady_clock>,
-                                           asio::io_context::executor_type>>
-      alarm_;
-  std::unordered_map<int, watched> watched_;
-  std::size_t asking_ = 0;  // waits that Asio has not answered, called-off ones included
-};
-
-reactor::reactor() : self_(std::make_unique<implementation>()) {}
-
-reactor::~reactor() = default;
+// Sleeping
 
 void reactor::wait_until(time_point deadline) {
-  self_->wait_until(deadline);
+  if (!epoll_) {
+    std::unique_lock lock(mutex_);
+    interrupted_.wait_until(lock, deadline,
+                            [this] { return std::exchange(is_interrupted_, false); });
+    return;
+  }
+  bool may_sleep = !poll_services();
+  if (may_sleep) {
+    set_alarm(deadline);
+    may_sleep = std::none_of(services_.begin(), services_.end(), [this](const auto& each) {
+      return each.second->sleep_until_readable(epoll_.get());
+    });
+  }
+  take_events(may_sleep);
+  poll_services();
 }
+
+// An alarm that is set for earlier is left alone. Most deadlines are timeouts that never fire, and
+// waking once for nothing is cheaper than a system call for each.
+void reactor::set_alarm(time_point deadline) {
+  if (deadline >= alarm_time_) return;
+  alarm_time_ = deadline;
+  const duration reading = std::max(deadline.time_since_epoch(), duration(1));  // 0 would clear it
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(reading);
+  const itimerspec once{{}, {seconds.count(), (reading - seconds).count()}};
+  checked(::timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &once, nullptr), "timerfd_settime");
+}
+
+// The inbox calls this only during wait_until(), and so never while open() is at work.
+void reactor::interrupt() {
+  if (epoll_) {
+    ::eventfd_write(doorbell_.get(), 1);
+    return;
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    is_interrupted_ = true;
+  }
+  interrupted_.notify_one();
+}
+
+// Waking
 
 void reactor::poll() {
-  self_->poll();
+  if (waits_ > 0) take_events(false);
+  poll_services();
 }
 
-void reactor::interrupt() {
-  self_->interrupt();
+bool reactor::poll_services() noexcept {
+  bool woke = false;
+  // NOLINTNEXTLINE(modernize-loop-convert): a step that one gives may add another service
+  for (std::size_t index = 0; index < services_.size(); ++index)
+    woke = services_[index].second->poll() || woke;
+  return woke;
 }
 
-wait_queue& reactor::watch(int descriptor, readiness condition) {
-  try {
-    return self_->watch(descriptor, condition);
-  } catch (const std::system_error& error) {
-    // Asio has a category of its own for the system's codes, which compares equal to no std::errc.
-    throw std::system_error(error.code().value(), std::system_category());
-  }
+void reactor::take_events(bool may_sleep) {
+  std::array<epoll_event, most_events_in_a_poll> events;
+  const int count =
+      ::epoll_wait(epoll_.get(), events.data(), most_events_in_a_poll, may_sleep ? -1 : 0);
+  if (count < 0 && errno != EINTR) throw std::system_error(last_error(), "epoll_wait");
+  if (count <= 0) return;
+  if (trace::is_on()) trace::read_clock();
+  for (const epoll_event& each : std::span(events).first(static_cast<std::size_t>(count)))
+    dispatch(each.data.fd, each.events);
 }
 
-void reactor::forget_if_idle(int descriptor) noexcept {
-  self_->forget_if_idle(descriptor);
+void reactor::dispatch(int tag, std::uint32_t events) {
+  if (tag == alarm_tag) alarm_time_ = time_point::max();
+  if (tag < 0) return;
+  watched_descriptor& record = watched_[static_cast<std::size_t>(tag)];
+  // Urgent data counts too: a read stops short at its mark, with more to come and no edge for that.
+  if ((events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP | EPOLLPRI)) != 0) record.has_hung_up = true;
+  const auto wake_if = [&](std::uint32_t wanted, watched_descriptor::side& side) {
+    // An error wakes both sides: their own read or write will name it.
+    if ((events & (wanted | EPOLLERR | EPOLLHUP)) == 0) return;
+    side.is_exhausted = false;
+    if (!side.waiters.empty()) side.waiters.wake_all();
+  };
+  wake_if(EPOLLIN | EPOLLRDHUP, record[readiness::readable]);
+  wake_if(EPOLLOUT, record[readiness::writable]);
+}
+
+// The set
+
+void reactor::open() {
+  if (epoll_) return;
+  doorbell_ = unique_descriptor(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"));
+  alarm_ = unique_descriptor(checked(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd"));
+  epoll_ = unique_descriptor(checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create"));
+  // Each write and each expiry is an edge of its own, so neither of the two ever has to be read.
+  add(doorbell_.get(), EPOLLIN | EPOLLET, doorbell_tag);
+  add(alarm_.get(), EPOLLIN | EPOLLET, alarm_tag);
+}
+
+// Returns false if it was in the set already. Either way the kernel looks at its state afresh.
+bool reactor::add(int descriptor, std::uint32_t events, int tag) {
+  epoll_event wanted{events, {.fd = tag}};
+  if (::epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, descriptor, &wanted) == 0) return true;
+  checked(errno == EEXIST ? ::epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, descriptor, &wanted) : -1,
+          "waiting for a descriptor");
+  return false;
+}
+
+watched_descriptor& reactor::record_of(int descriptor) {
+  const auto index = static_cast<std::size_t>(descriptor);
+  while (watched_.size() <= index) watched_.emplace_back();
+  watched_[index].number = descriptor;
+  return watched_[index];
+}
+
+watched_descriptor& reactor::borrow(int descriptor) {
+  open();
+  const bool is_new = add(descriptor, every_edge, descriptor);
+  watched_descriptor& record = record_of(descriptor);
+  if (is_new) record.keeper = 0;
+  record.is_borrowed = record.keeper == 0;
+  return record;
+}
+
+watched_descriptor& reactor::keep(int descriptor, std::uint64_t keeper) {
+  if (watched_descriptor* kept = find(descriptor, keeper)) return *kept;
+  watched_descriptor& record = borrow(descriptor);
+  record.keeper = keeper;
+  record.is_borrowed = record.has_hung_up = false;
+  for (watched_descriptor::side& side : record.sides) side.is_exhausted = false;
+  return record;
+}
+
+void reactor::wake_on(int descriptor) {
+  open();
+  add(descriptor, EPOLLIN, service_tag);
+}
+
+void reactor::end_wait(int descriptor) noexcept {
+  --waits_;
+  watched_descriptor& record = watched_[static_cast<std::size_t>(descriptor)];
+  const auto is_idle = [](const watched_descriptor::side& side) { return side.waiters.empty(); };
+  if (!record.is_borrowed || !std::ranges::all_of(record.sides, is_idle)) return;
+  record.is_borrowed = false;
+  ::epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr);
 }
 
 }  // namespace orrery::detail

@@ -145,9 +145,16 @@ void scheduler_core::run_jobs() noexcept {
 // Timers come last: what is ready by its deadline gets its step before the deadline is noticed.
 void scheduler_core::poll() noexcept {
   if (inbox_->has_mail()) read_mail();
-  if (reactor_) reactor_->poll();
+  if (!is_simulated()) read_real_clock();
+  if (reactor_ && !is_about_to_sleep()) reactor_->poll();
   run_jobs();
   fire_timers();
+}
+
+// A sleep looks at the descriptors anyway, so a poll just before it is a wasted system call.
+bool scheduler_core::is_about_to_sleep() const noexcept {
+  return ready_.empty() && jobs_.empty() && !is_simulated() &&
+         (timers_.empty() || timers_.next_deadline() > clock_);
 }
 
 void scheduler_core::catch_up() noexcept {
@@ -163,15 +170,16 @@ void scheduler_core::read_mail() noexcept {
   if (mail.asks_for_shutdown) stop_tasks(stop_reason::shutdown, {});
 }
 
+// Reading the clock costs as much as a few short turns. Poll often only when turns are long.
+void scheduler_core::read_real_clock() noexcept {
+  const time_point present = std::chrono::steady_clock::now();
+  const bool was_slow = present - std::exchange(clock_, present) > longest_between_polls;
+  turns_between_polls_ =
+      was_slow ? 1 : std::min(2 * turns_between_polls_, most_turns_between_polls);
+  if (trace::is_on() && !timers_.empty()) trace::read_clock();
+}
+
 void scheduler_core::fire_timers() noexcept {
-  if (!is_simulated()) {
-    // Reading the clock costs as much as a few short turns. Poll often only when turns are long.
-    const time_point present = std::chrono::steady_clock::now();
-    const bool was_slow = present - std::exchange(clock_, present) > longest_between_polls;
-    turns_between_polls_ =
-        was_slow ? 1 : std::min(2 * turns_between_polls_, most_turns_between_polls);
-    if (trace::is_on() && !timers_.empty()) trace::read_clock();
-  }
   timers_.fire(clock_);
   if (!can_jump()) {
     busy_passes_ = 0;

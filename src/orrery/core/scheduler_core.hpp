@@ -88,7 +88,9 @@ class scheduler_core : public shared_object {
   task_record& draw_ready_task() noexcept;
   void run_jobs() noexcept;
   void poll() noexcept;
+  [[nodiscard]] bool is_about_to_sleep() const noexcept;
   void read_mail() noexcept;
+  void read_real_clock() noexcept;
   void fire_timers() noexcept;
   bool wait_for_work();
   void pass_time(bool for_jobs_only);

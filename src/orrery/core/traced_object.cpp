@@ -56,7 +56,8 @@ void traced_object::trace_stopping(trace::stop_reason why, std::source_location 
 }
 
 void traced_object::trace_closed(std::source_location site) noexcept {
-  if (trace::is_on()) trace::record(trace::object_closed{id(), trace::site_of(site)});
+  if (trace::is_on() && !has_ended_)
+    trace::record(trace::object_closed{id(), trace::site_of(site)});
 }
 
 void traced_object::trace_ended() noexcept {
@@ -76,6 +77,10 @@ void listed_object::retire() noexcept {
     unlink();
   }
   trace_ended();
+}
+
+std::unique_lock<std::mutex> listed_object::hold_off_snapshots() noexcept {
+  return std::unique_lock(all_listed().mutex);
 }
 
 void listed_object::snapshot_all(scheduler_core& taker) noexcept {

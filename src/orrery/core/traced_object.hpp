@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <source_location>
 #include <string>
 #include <string_view>
@@ -32,6 +33,7 @@ class traced_object : public list_link<traced_object> {
 
   // For messages: `channel "inbox" (main.cpp:12)`.
   [[nodiscard]] std::string title() const;
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
   // Describes the object in a snapshot of this scheduler, if it belongs there.
   virtual void snapshot(scheduler_core& taker) noexcept;
@@ -51,6 +53,7 @@ class traced_object : public list_link<traced_object> {
 
   [[nodiscard]] bool is_in_trace() const noexcept { return id_.is_known(); }
   void describe() noexcept;
+  void rename(std::string_view name) { name_ = name; }
   void trace_stopping(trace::stop_reason why, std::source_location site) noexcept;
   void trace_closed(std::source_location site) noexcept;
   void trace_ended() noexcept;
@@ -78,6 +81,8 @@ class listed_object : public traced_object {
   // thread's snapshot may look at it.
   void enlist() noexcept;
   void retire() noexcept;
+
+  [[nodiscard]] static std::unique_lock<std::mutex> hold_off_snapshots() noexcept;
 };
 
 }  // namespace orrery::detail

@@ -42,6 +42,10 @@ void wait_queue::wake_all() noexcept {
   while (!present.empty()) wake(present.pop_front());
 }
 
+void wait_queue::wake_all_later() noexcept {
+  while (!empty()) waiters_.pop_front().schedule_step();
+}
+
 void shared_wait_queue::wake(operation_base& waiter) noexcept {
   waiter.unlink();
   waiter.is_in_shared_queue_ = false;

@@ -33,6 +33,9 @@ class wait_queue {
   void wake_front() noexcept { wake(waiters_.pop_front()); }
   void wake_all() noexcept;
 
+  // The same, but their steps come after the one in hand is over.
+  void wake_all_later() noexcept;
+
  private:
   friend class operation_base;
 

@@ -88,7 +88,8 @@ class any_completion_set : protected detail::slot_table {
   auto with_operation(Work& work, std::source_location site, Use use) {
     static_assert(
         fits<Work>(),
-        "a set takes operations only. A task, an offload or a scope enters it through a future: "
+        "a set takes operations only. A task, an offload, a scope or an Asio call enters it "
+        "through a future: "
         "set.start(scope.spawn_future(work))");
     if constexpr (!fits<Work>()) {
       return 0;

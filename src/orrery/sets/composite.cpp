@@ -13,7 +13,7 @@ void composite_base::drive(wake why) {
       fail(std::current_exception());
     }
   }
-  if (has_ended()) drop_child();
+  tidy_if_ended();
 }
 
 void composite_base::on_cancel(stop_reason why) noexcept {
@@ -22,7 +22,7 @@ void composite_base::on_cancel(stop_reason why) noexcept {
     return;
   }
   operation_base::on_cancel(why);
-  if (has_ended()) drop_child();
+  tidy_if_ended();
 }
 
 // The next step waits its turn among the scheduler's jobs. Taken here and now, a run of children
@@ -33,6 +33,12 @@ void composite_base::child_has_ended() noexcept {
 
 void composite_base::drop_child() noexcept {
   if (has_child()) child_->abandon();
+}
+
+void composite_base::tidy_if_ended() noexcept {
+  if (!has_ended()) return;
+  drop_child();
+  on_end();
 }
 
 void composite_base::snapshot(trace::task_id owner) noexcept {

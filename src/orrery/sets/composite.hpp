@@ -36,6 +36,9 @@ class composite_base : public operation_base {
   // One bounded step, as operation::drive. With wake::child, the child has ended: finish() it.
   virtual void advance(wake why) = 0;
 
+  // Called however it has ended, before its owner hears of that.
+  virtual void on_end() noexcept {}
+
   // Starts a child, and ends this step. In a set the child takes a slot, which waits and gates
   // don't see. A child that has not been finished by now is discarded, so one slot serves them all.
   template <class Op>
@@ -55,6 +58,7 @@ class composite_base : public operation_base {
   void on_cancel(stop_reason why) noexcept final;
   void child_has_ended() noexcept;
   void drop_child() noexcept;
+  void tidy_if_ended() noexcept;
   [[nodiscard]] bool has_child() const noexcept { return child_ != nullptr && !child_->is_empty(); }
 
   holder* child_ = nullptr;

@@ -109,6 +109,9 @@ class holder_of : public holder {
 
   // Frees the slot, and gives the value or throws what the outcome stands for.
   value_type finish(std::source_location site = std::source_location::current()) {
+    static_assert(!Op::fills_its_own_buffer,
+                  "this operation has your unique_buffer, and what it got is in there: call "
+                  "finish(handle), or consume() to discard both");
     check_collectable("finish", site);
     const collection collecting(*this, site);
     return collect(*operation_, site);

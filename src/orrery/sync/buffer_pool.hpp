@@ -19,6 +19,10 @@ namespace orrery {
 
 class buffer_pool;
 
+namespace detail {
+class buffer_loan;
+}
+
 // A handle that owns one block of a pool, or is vacant. Moving it leaves the source vacant.
 class unique_buffer {
  public:
@@ -54,6 +58,7 @@ class unique_buffer {
 
  private:
   friend class buffer_pool;
+  friend class detail::buffer_loan;
   friend struct detail::item_rules<unique_buffer>;
 
   buffer_pool* pool_ = nullptr;

@@ -14,7 +14,11 @@ bool local_object::try_to_claim() noexcept {
   const void* user = user_.load();
   if (user == us) return true;
   // What main() filled before run() may be used by the tasks of that run().
-  if ((user != this && user != thread) || !user_.compare_exchange_strong(user, us)) return false;
+  const bool is_taken = user != this && user != thread;
+  if (is_taken && !is_free_to_move()) return false;
+  // The scheduler that had it may be describing it this very moment.
+  const auto no_snapshot = is_taken ? hold_off_snapshots() : std::unique_lock<std::mutex>();
+  if (!user_.compare_exchange_strong(user, us)) return false;
   if (this_thread.scheduler != nullptr) this_thread.scheduler->note_claim();
   if (trace::is_on()) {
     trace::note_handover();
@@ -30,7 +34,8 @@ trace::object_id local_object::id() noexcept {
 void local_object::refuse(std::source_location site) const {
   throw usage_error(fmt::format(
       "{} was used{} from a second scheduler or thread. It takes no lock, so it belongs to one.\n"
-      "  Between threads, use a shared_channel. See lesson 08.",
+      "  Between threads, use a shared_channel. A socket can move while it is idle, unless a "
+      "connection_manager made it. See lesson 08.",
       title(), site.line() != 0 ? " at " + trace::place_of(site) : ""));
 }
 
@@ -41,7 +46,9 @@ void local_object::access_or_abort() noexcept {
 }
 
 void local_object::snapshot(scheduler_core& taker) noexcept {
-  if (user_.load() == &taker) describe();
+  if (user_.load() != &taker) return;
+  describe();
+  describe_parts();
 }
 
 void local_object::leave(scheduler_core& finished) noexcept {

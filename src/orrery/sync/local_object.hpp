@@ -34,6 +34,14 @@ class local_object : public listed_object {
   // The same for a destructor, which can't throw.
   void access_or_abort() noexcept;
 
+  [[nodiscard]] bool is_claimed() const noexcept { return user_.load() != this; }
+
+  // True of an object that any scheduler may take over now, as an idle socket. From any thread.
+  [[nodiscard]] virtual bool is_free_to_move() const noexcept { return false; }
+
+  // Adds to a snapshot what object_opened has no room for.
+  virtual void describe_parts() noexcept {}
+
   void check_no_waiters(const wait_queue& queue) const noexcept {
     if (!queue.empty()) destroyed_with_waiter(*this, queue.front());
   }

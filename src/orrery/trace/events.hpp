@@ -106,7 +106,7 @@ using text = std::string_view;
        F(number, items_sent) F(bool, closed) F(bool, stopping))                                    \
   STEP(61, object_stopping, "A scheduler, scope or set begins to stop what is in it.",             \
        F(object_id, object) F(stop_reason, why) F(site_id, site))                                  \
-  STEP(62, object_closed, "A scope or channel takes nothing new.",                                 \
+  STEP(62, object_closed, "A scope, channel, socket or file takes nothing new.",                   \
        F(object_id, object) F(site_id, site))                                                      \
   STEP(63, object_ended, "An object is joined or destroyed.", F(object_id, object))                \
   STEP(64, spawn_refused, "A closed scope, or a scheduler that has shut down, turns a task away.", \
@@ -127,8 +127,18 @@ using text = std::string_view;
        F(object_id, object) F(task_id, task) F(number, left))                                      \
   STEP(83, permit_returned, "A lock or a permit comes back.", F(object_id, object) F(number, left))\
   STEP(84, event_changed, "An event is set or reset.", F(object_id, object) F(bool, is_set))       \
-  STEP(85, buffer_moved, "A buffer has a new owner: the pool, or a task, operation or channel.",   \
+  STEP(85, buffer_moved, "A buffer has a new owner. For the kernel, `owner` is the operation.",    \
        F(object_id, pool) F(number, buffer) F(buffer_place, to) F(number, owner))                  \
+                                                                                                   \
+  STEP(100, bytes_moved, "An operation has received or read, or sent or written, this many.",      \
+       F(operation_id, operation) F(direction, way) F(number, count))                              \
+  STEP(101, lease_changed, "A stream's lease. One that is held within a single step is left out.", \
+       F(object_id, object) F(direction, way) F(operation_id, operation) F(lease_change, change))  \
+  STEP(102, security_changed, "A stream's TLS moves on.", F(object_id, object) F(security, to))    \
+  STEP(103, direction_ended, "No more bytes will go this way on a stream.",                        \
+       F(object_id, object) F(direction, way) F(direction_state, how))                             \
+  STEP(104, operation_backs_off, "It meets an error that may pass, and will try again.",           \
+       F(operation_id, operation) F(text, error))                                                  \
                                                                                                    \
   STEP(90, printed, "print()", F(text, line) F(site_id, site))                                     \
   STEP(91, watched, "watch()", F(text, name) F(text, value) F(site_id, site))                      \

@@ -66,22 +66,37 @@ ORRERY_ENUM(stop_reason, ORRERY_STOP_REASONS)
   X(none)                                                                        \
   X(deadline)                                                                    \
   X(queue)    /* its turn in a wait queue */                                     \
-  X(outside)  /* another thread, or the kernel */                                \
+  X(outside)  /* another thread, or another loop */                              \
   X(child)    /* a hidden child */                                               \
   X(readable)                                                                    \
-  X(writable)
+  X(writable)                                                                    \
+  X(kernel)   /* a request that it has taken, with the memory for it */
 ORRERY_ENUM(source, ORRERY_SOURCES)
 
 #define ORRERY_OBJECT_KINDS(X)                                                   \
   X(scheduler) X(scope) X(async_scope) X(set) X(channel) X(shared_channel)       \
-  X(mutex) X(semaphore) X(event) X(buffer_pool)
+  X(mutex) X(semaphore) X(event) X(buffer_pool)                                  \
+  X(socket) X(connection) X(tls_stream) X(listener) X(datagram_socket)           \
+  X(file) X(watcher) X(signal_set)
 ORRERY_ENUM(object_kind, ORRERY_OBJECT_KINDS)
 
 #define ORRERY_SLOT_RELEASES(X) X(finished) X(consumed) X(abandoned)
 ORRERY_ENUM(slot_release, ORRERY_SLOT_RELEASES)
 
-#define ORRERY_BUFFER_PLACES(X) X(pool) X(task) X(operation) X(channel)
+#define ORRERY_BUFFER_PLACES(X) X(pool) X(task) X(operation) X(channel) X(kernel)
 ORRERY_ENUM(buffer_place, ORRERY_BUFFER_PLACES)
+
+#define ORRERY_DIRECTIONS(X) X(receive) X(send)
+ORRERY_ENUM(direction, ORRERY_DIRECTIONS)
+
+#define ORRERY_DIRECTION_STATES(X) X(open) X(finished) X(broken)
+ORRERY_ENUM(direction_state, ORRERY_DIRECTION_STATES)
+
+#define ORRERY_LEASE_CHANGES(X) X(queued) X(granted) X(released)
+ORRERY_ENUM(lease_change, ORRERY_LEASE_CHANGES)
+
+#define ORRERY_SECURITIES(X) X(plain) X(handshaking) X(secure) X(failed)
+ORRERY_ENUM(security, ORRERY_SECURITIES)
 
 #define ORRERY_THREAD_ROLES(X) X(plain) X(pool_worker)
 ORRERY_ENUM(thread_role, ORRERY_THREAD_ROLES)
@@ -109,6 +124,9 @@ inline constexpr const char* gate = "gate";
 inline constexpr const char* drain = "drain";
 inline constexpr const char* send = "send";
 inline constexpr const char* receive = "receive";
+inline constexpr const char* connect = "connect";
+inline constexpr const char* resolve = "resolve";
+inline constexpr const char* asio = "Asio call";
 }  // namespace labels
 
 }  // namespace orrery::trace
