@@ -22,6 +22,23 @@ constexpr std::uint64_t largest_value() {
   }
 }
 
+template <class Event, class... Kinds>
+constexpr bool is_any_of = (std::is_same_v<Event, Kinds> || ...);
+
+// `none` stands for "no such thing" all through the model, so nothing may go by that identity.
+template <class Event>
+bool introduces_nothing(const Event& e) {
+  if constexpr (is_any_of<Event, trace::task_created, trace::task_started, trace::snapshot_task>) {
+    return e.task == trace::task_id::none;
+  } else if constexpr (is_any_of<Event, trace::operation_started, trace::snapshot_operation>) {
+    return e.operation == trace::operation_id::none;
+  } else if constexpr (std::is_same_v<Event, trace::object_opened>) {
+    return e.object == trace::object_id::none;
+  } else {
+    return false;
+  }
+}
+
 class field_reader {
  public:
   field_reader(std::string_view bytes, trace::recent_ids& recent)
@@ -33,7 +50,7 @@ class field_reader {
         std::is_same_v<Event, trace::source_file> ? trace::max_source_size : trace::max_text_size;
     Event result;
     each_field(result, *this);
-    if (!valid_) return {};
+    if (!valid_ || introduces_nothing(result)) return {};
     rest = bytes_;
     return result;
   }
@@ -74,6 +91,15 @@ class field_reader {
 };
 
 }  // namespace
+
+void append_event(const event& next, std::string& bytes, trace::recent_ids& recent) {
+  std::visit(
+      [&](const auto& e) {
+        if constexpr (!std::is_same_v<std::decay_t<decltype(e)>, std::monostate>)
+          trace::append_encoded(e, bytes, recent);
+      },
+      next);
+}
 
 event decode(std::string_view& bytes, trace::recent_ids& recent) {
   if (bytes.empty()) return {};

@@ -23,4 +23,7 @@ bool is_one_of(const event& any) {
 // Takes one event off the front of `bytes`. Gives no event if they are malformed or cut short.
 event decode(std::string_view& bytes, trace::recent_ids& recent);
 
+// The reverse of decode().
+void append_event(const event& next, std::string& bytes, trace::recent_ids& recent);
+
 }  // namespace orrery::replay

@@ -1,7 +1,6 @@
 #include "replay/indexer.hpp"
 
 #include <algorithm>
-#include <type_traits>
 
 #include "replay/handle.hpp"
 #include "replay/names.hpp"
@@ -94,13 +93,7 @@ void indexer::add_step(const event& next) {
 }
 
 void indexer::log(const event& next) {
-  std::visit(
-      [this](const auto& e) {
-        if constexpr (!std::is_same_v<std::decay_t<decltype(e)>, std::monostate>) {
-          trace::append_encoded(e, run_->log_, end_.recent);
-        }
-      },
-      next);
+  append_event(next, run_->log_, end_.recent);
   end_.offset = run_->log_.size();
 }
 

@@ -1,12 +1,12 @@
 // Trace files: what the recorder leaves behind, and what the reader makes of bad ones.
 #include <sys/stat.h>
 
-#include <cstring>
 #include <random>
 
 #include "orrery/trace/source_names.hpp"
 #include "replay/chunks.hpp"
 #include "replay/drains.hpp"
+#include "replay/merge.hpp"
 #include "support/random_program.hpp"
 #include "traces.hpp"
 
@@ -26,7 +26,40 @@ std::string refusal_of(std::string_view bytes) {
   return message_thrown_by<replay::trace_error>([&] { recording::from_bytes(bytes, "bad.orr"); });
 }
 
+// The events of one thread's trace, without the real times and the paths that differ between runs.
+std::string same_everywhere(const std::string& bytes) {
+  std::string events;
+  trace::recent_ids recent;
+  replay::merge_events(replay::split_into_chunks(bytes, "test.orr"), [&](replay::event next) {
+    if (auto* site = std::get_if<trace::site_defined>(&next)) site->file = site->function = "f";
+    if (replay::is_one_of<trace::tick, trace::thread_switched>(next)) return;
+    replay::append_event(next, events, recent);
+  });
+  return events;
+}
+
+std::string file_of(std::string_view events) {
+  const trace::file_header file;
+  trace::chunk_header chunk{.length = static_cast<std::uint32_t>(events.size())};
+  chunk.checksum = trace::checksum_of(chunk, events);
+  return std::string(reinterpret_cast<const char*>(&file), sizeof file)
+      .append(reinterpret_cast<const char*>(&chunk), sizeof chunk)
+      .append(events);
+}
+
 }  // namespace
+
+TEST_CASE("a task that goes by no identity is damage, and shows as a gap") {
+  std::string events;
+  trace::recent_ids recent;
+  trace::append_encoded(trace::task_started{}, events, recent);
+  trace::append_encoded(trace::task_resumed{}, events, recent);
+  trace::append_encoded(trace::task_ended{outcome::succeeded}, events, recent);
+  trace::append_encoded(trace::task_ended{outcome::succeeded}, events, recent);
+  const recording run = recording::from_bytes(file_of(events), "nameless.orr");
+  CHECK(run.history().tasks.empty());
+  CHECK(run.history().gaps.size() == 1);
+}
 
 TEST_CASE("a missing, empty, foreign or newer file gets a message that says so") {
   const temporary_folder scratch;
@@ -61,21 +94,16 @@ TEST_CASE("a trace that is cut anywhere opens up to the cut, and says so") {
 
 TEST_CASE(
     "events that are garbled under a good checksum are read, told and laid out without a crash") {
-  const std::string whole =
-      bytes_of([] { static_cast<void>(random_program(4).run(12, 1)); }, {.snapshot_spacing = 300});
+  const std::string whole = same_everywhere(
+      bytes_of([] { static_cast<void>(random_program(4).run(12, 1)); }, {.snapshot_spacing = 300}));
   std::mt19937 random(1);
   std::size_t told = 0;
   for (int round = 0; round < 150; ++round) {
-    std::string bytes = whole;
-    for (const replay::chunk& each : replay::split_into_chunks(whole, "whole.orr").chunks) {
-      const auto begin = static_cast<std::size_t>(each.events.data() - whole.data());
-      // Small values keep most events well-formed, and so reach the model with nonsense in them.
-      for (int change = 0; change < 4; ++change)
-        bytes[begin + random() % each.events.size()] = static_cast<char>(random() % 8);
-      const std::uint64_t checksum = trace::checksum_of(
-          each.header, std::string_view(bytes).substr(begin, each.events.size()));
-      std::memcpy(&bytes[begin - sizeof checksum], &checksum, sizeof checksum);
-    }
+    std::string events = whole;
+    // Small values keep most events well-formed, and so reach the model with nonsense in them.
+    for (int change = 0; change < 4; ++change)
+      events[random() % events.size()] = static_cast<char>(random() % 8);
+    const std::string bytes = file_of(events);
     const recording garbled = recording::from_bytes(bytes, "garbled.orr");
     told += story_of(garbled, true).size();
     for (const replay::drain& each : garbled.history().drains)
