@@ -41,7 +41,7 @@ task_row row_of(const overview& step, const replay::task_life& ended) {
 }  // namespace
 
 overview::overview(const replay::recording& recording, const replay::cursor& cursor)
-    : run(recording), at(cursor), now(cursor.state()) {
+    : run(recording), at(cursor), now(cursor.state()), waiters(now) {
   for (const auto& [id, task] : now.tasks) tasks.emplace(id, row_of(*this, task));
   for (const auto& [id, life] : run.history().tasks) {
     if (life.ended <= now.step) tasks.emplace(id, row_of(*this, life));
@@ -49,11 +49,6 @@ overview::overview(const replay::recording& recording, const replay::cursor& cur
   for (const auto& [name, values] : run.history().watches) {
     const auto count = replay::count_until(values, now.step);
     if (count != 0) watches.emplace(name, values[count - 1].text);
-  }
-  for (const auto& [id, operation] : now.operations) {
-    if (operation.is_queued()) {
-      waiters[operation.object].push_back(&operation);
-    }
   }
 }
 
@@ -64,12 +59,6 @@ std::vector<slot_row> overview::slots_of(const replay::object& set) const {
     rows[i] = {replay::slot_state_of(occupant), set.slots[i].generation, occupant};
   }
   return rows;
-}
-
-const std::vector<const replay::operation*>& overview::waiters_of(replay::object_id id) const {
-  static const std::vector<const replay::operation*> none;
-  const auto found = waiters.find(id);
-  return found != waiters.end() ? found->second : none;
 }
 
 }  // namespace orrery::cli

@@ -38,15 +38,12 @@ struct overview {
 
   [[nodiscard]] std::vector<slot_row> slots_of(const replay::object& set) const;
 
-  // The operations that queue for an object, in order of arrival.
-  [[nodiscard]] const std::vector<const replay::operation*>& waiters_of(replay::object_id id) const;
-
   const replay::recording& run;
   const replay::cursor& at;
   const replay::state& now;
   std::map<replay::task_id, task_row> tasks;   // those that have ended too
   std::map<std::string, std::string> watches;  // the latest value of each
-  std::map<replay::object_id, std::vector<const replay::operation*>> waiters;
+  replay::waiter_table waiters;
 };
 
 void print_as_tree(const overview& step);

@@ -67,7 +67,7 @@ void add_object(json& document, const overview& step, const replay::object& obje
                   {"site", text_or_null(replay::place_of(step.run, object.site))}};
     entry.update(particulars);
     auto& waiters = entry["waiters"] = json::array();
-    for (const auto* waiter : step.waiters_of(object.id)) {
+    for (const auto* waiter : step.waiters.of(object.id)) {
       waiters.push_back(describe_operation(step, *waiter));
     }
     document[list].push_back(std::move(entry));

@@ -99,7 +99,7 @@ void print_node(const overview& step, object_id id, std::size_t depth) {
                                 object.stopping ? ", " + paint("stopping", ink::yellow) : ""));
   if (object.kind == object_kind::set) print_slots(step, object, depth + 1);
   if (stands_under_its_holder(object)) return;
-  for (const auto* waiter : step.waiters_of(id)) {
+  for (const auto* waiter : step.waiters.of(id)) {
     print_line(depth + 1,
                fmt::format("{} waits: {}", replay::title_of(step.run, step.now, waiter->owner),
                            replay::short_name_of(step.run, step.now, *waiter)));

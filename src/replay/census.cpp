@@ -74,11 +74,7 @@ census census_of(const recording& run, const state& now, std::size_t deepest) {
   for (const task* ready : now.ready_queue()) {
     counted.place_in_queue[ready->id] = ++queue_lengths[ready->scheduler];
   }
-  for (const auto& [id, each] : now.operations) {
-    if (each.result == outcome::pending && each.object != object_id::none) {
-      counted.waiters[each.object].push_back(&each);
-    }
-  }
+  counted.waiters = waiter_table(now);
   for (const auto& [id, each] : now.tasks) {
     if (each.state == task_state::waiting) counted.suspended_at[each.site].push_back(&each);
   }

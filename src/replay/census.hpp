@@ -22,9 +22,9 @@ struct scope_census {
 
 // Points into the state that it was taken of.
 struct census {
-  std::vector<scope_census> scopes;                            // the first is outside all scopes
-  std::unordered_map<task_id, std::size_t> place_in_queue;     // of its own scheduler, from 1
-  std::map<object_id, std::vector<const operation*>> waiters;  // in order of arrival
+  std::vector<scope_census> scopes;                         // the first is outside all scopes
+  std::unordered_map<task_id, std::size_t> place_in_queue;  // of its own scheduler, from 1
+  waiter_table waiters;
   std::map<site_id, std::vector<const task*>> suspended_at;
   std::size_t schedulers = 0;
 };

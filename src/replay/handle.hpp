@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <variant>
 
 #include "replay/event.hpp"
@@ -16,6 +17,16 @@ template <class... Handlers>
 void handle(const event& next, Handlers... handlers) {
   auto ignore = [](const auto& /*other*/) {};
   std::visit(overloaded<Handlers..., decltype(ignore)>{handlers..., ignore}, next);
+}
+
+// Calls visit(name, type, value) for each field of the event.
+template <class Visitor>
+void each_field_of(const event& any, Visitor visit) {
+  std::visit(
+      [&visit](auto copy) {
+        if constexpr (!std::is_same_v<decltype(copy), std::monostate>) each_field(copy, visit);
+      },
+      any);
 }
 
 }  // namespace orrery::replay

@@ -79,6 +79,10 @@ struct object_life {
   step_number stopping = never;
   step_number ended = never;
   std::uint64_t high_water = 0;
+  // The step at which each task first sent, released or set; and first received or acquired. Code
+  // outside any task is there as no task.
+  std::map<task_id, step_number> givers;
+  std::map<task_id, step_number> takers;
   std::vector<std::vector<slot_span>> slots;  // of a set; a slot is free before its first span
 };
 

@@ -36,6 +36,16 @@ void history_writer::before(const state& now, const event& next) {
   const auto mark_object = [&](object_id id, step_number object_life::* when) {
     if (object_life* life = lookup(history_->objects, id)) set_once(life->*when, step);
   };
+  using first_uses = std::map<task_id, step_number>;
+  const auto note_user = [&](object_id id, first_uses object_life::* users, task_id user) {
+    object_life* life = lookup(history_->objects, id);
+    // A mutex says who holds it.
+    if (life != nullptr && life->kind != object_kind::mutex) (life->*users).try_emplace(user, step);
+  };
+  const auto served = [&](operation_id waiter) {
+    const operation* op = now.find(waiter);
+    return op != nullptr ? op->owner : changing_;
+  };
   const auto entry = [&](site_id site, trace::text text) {
     return text_entry{step, changing_, site, std::string(text)};
   };
@@ -53,6 +63,19 @@ void history_writer::before(const state& now, const event& next) {
       [&](const trace::operation_ended& e) { end_operation(now, e); },
       [&](const trace::object_stopping& e) { mark_object(e.object, &object_life::stopping); },
       [&](const trace::object_ended& e) { mark_object(e.object, &object_life::ended); },
+      [&](const trace::item_sent& e) {
+        note_user(e.channel, &object_life::givers, served(e.operation));
+      },
+      [&](const trace::item_received& e) {
+        note_user(e.channel, &object_life::takers, served(e.operation));
+      },
+      [&](const trace::permit_taken& e) { note_user(e.object, &object_life::takers, e.task); },
+      [&](const trace::permit_returned& e) {
+        note_user(e.object, &object_life::givers, changing_);
+      },
+      [&](const trace::event_changed& e) {
+        if (e.is_set) note_user(e.object, &object_life::givers, changing_);
+      },
       [&](const trace::exception_escaped& e) {
         history_->exceptions.push_back(
             entry(actor != nullptr ? actor->site : site_id{}, e.message));
@@ -230,7 +253,8 @@ void history_writer::note_level(const state& now, object_id id) {
 void history_writer::note_thread(const state& now, const event& last) {
   auto& lives = history_->threads;
   while (lives.size() < now.threads.size()) {
-    lives.push_back({fmt::format("thread {}", lives.size() + 1), {}});
+    const bool is_watchdog = now.threads[lives.size()].role == trace::thread_role::watchdog;
+    lives.push_back({is_watchdog ? "watchdog" : fmt::format("thread {}", lives.size() + 1), {}});
   }
   thread_life& life = lives[now.acting_thread];
   const thread& acting = now.threads[now.acting_thread];

@@ -93,9 +93,7 @@ class describer {
       if (parts.size() == most_named) return "many branches";
       parts.insert(parts.begin(), describe(*child, depth + 1));
     }
-    if (parts.size() < 2) return parts.empty() ? "" : parts.front();
-    return fmt::format("{} and {}", fmt::join(parts.begin(), std::prev(parts.end()), ", "),
-                       parts.back());
+    return list_of(parts);
   }
 
   [[nodiscard]] std::string describe_use(const operation& op, const object& target) const {
@@ -208,6 +206,17 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 
 std::string with_article(std::string_view noun) {
   return fmt::format("{} {}", noun.find_first_of("aeiouAEIOU") == 0 ? "an" : "a", noun);
+}
+
+std::string list_of(const std::vector<std::string>& parts) {
+  if (parts.size() < 2) return parts.empty() ? "" : parts.front();
+  return fmt::format("{} and {}", fmt::join(parts.begin(), std::prev(parts.end()), ", "),
+                     parts.back());
+}
+
+std::string at_place(const recording& run, site_id site) {
+  const std::string place = place_of(run, site);
+  return place.empty() ? "" : fmt::format(" ({})", place);
 }
 
 std::string place_of(const recording& run, site_id site) {

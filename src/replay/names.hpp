@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "replay/state.hpp"
 
@@ -30,8 +31,14 @@ std::string count_of(std::uint64_t count, std::string_view noun);
 // "a timer", "an offload".
 std::string with_article(std::string_view noun);
 
+// "a, b and c".
+std::string list_of(const std::vector<std::string>& parts);
+
 // "lesson.cpp:13", or nothing for an unknown site.
 std::string place_of(const recording& run, site_id site);
+
+// " (lesson.cpp:13)", or nothing.
+std::string at_place(const recording& run, site_id site);
 
 // The name the program gave, or else that of the function: "brew".
 std::string name_of(const recording& run, const task& named);

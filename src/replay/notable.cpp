@@ -34,11 +34,7 @@ Field field_of(const event& step) {
       if (found == Field{}) found = field;
     }
   };
-  std::visit(
-      [&](auto copy) {
-        if constexpr (!std::is_same_v<decltype(copy), std::monostate>) each_field(copy, take_first);
-      },
-      step);
+  each_field_of(step, take_first);
   return found;
 }
 

@@ -64,6 +64,9 @@ class recording {
   [[nodiscard]] step_number next_notable(step_number after) const;       // or the last step
   [[nodiscard]] step_number previous_notable(step_number before) const;  // or step 0
 
+  // Every event in order, encoded. playback.hpp reads it.
+  [[nodiscard]] std::string_view log() const { return log_; }
+
  private:
   friend class cursor;
   friend class indexer;

@@ -56,6 +56,24 @@ const stream_side* lease_awaited_by(const state& now, const operation& waiter) {
   return nullptr;
 }
 
+const operation* occupant_of(const state& now, object_id set, std::uint64_t slot) {
+  const object* table = now.find(set);
+  if (table == nullptr || slot >= table->slots.size()) return nullptr;
+  return now.find(table->slots[static_cast<std::size_t>(slot)].operation);
+}
+
+waiter_table::waiter_table(const state& now) {
+  for (const auto& [id, each] : now.operations) {
+    if (each.is_queued()) queues_[each.object].push_back(&each);
+  }
+}
+
+const std::vector<const operation*>& waiter_table::of(object_id id) const {
+  static const std::vector<const operation*> none;
+  const auto* queue = lookup(queues_, id);
+  return queue != nullptr ? *queue : none;
+}
+
 gate_progress progress_of(const state& now, const operation& gate) {
   gate_progress progress;
   const object* set = now.find(gate.set);

@@ -52,6 +52,11 @@ using step_number = std::uint32_t;
 // Time since the run began: simulated if the first scheduler's clock was, and otherwise real.
 using run_time = std::chrono::nanoseconds;
 
+// Of an event's count of nanoseconds, which may be more than fits.
+inline run_time as_run_time(std::uint64_t nanoseconds) {
+  return nanoseconds > INT64_MAX ? run_time::max() : run_time(nanoseconds);
+}
+
 // Threads are numbered from 0 in the order they first appear.
 using thread_index = std::uint32_t;
 
@@ -169,6 +174,7 @@ struct object {
   std::uint64_t items_sent = 0;  // a channel holds the items numbered up to this one
   bool closed = false;
   bool stopping = false;
+  std::set<task_id> members;  // of a scope, with its body
   std::vector<replay::slot> slots;
   std::map<std::uint64_t, buffer_owner> buffers;  // those that are out of the pool
 
@@ -222,6 +228,21 @@ bool is_on_another_thread(const state& now, const operation& op);
 
 // The side of a stream whose lease this operation queues for, or null.
 const stream_side* lease_awaited_by(const state& now, const operation& waiter);
+
+// The operation in that slot, or null.
+const operation* occupant_of(const state& now, object_id set, std::uint64_t slot);
+
+// The operations that queue for each object, in order of arrival.
+class waiter_table {
+ public:
+  waiter_table() = default;
+  explicit waiter_table(const state& now);
+
+  [[nodiscard]] const std::vector<const operation*>& of(object_id id) const;
+
+ private:
+  std::map<object_id, std::vector<const operation*>> queues_;
+};
 
 // How far a gate has come, from the state of its members.
 struct gate_progress {

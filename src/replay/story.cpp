@@ -91,8 +91,7 @@ std::string narrator::capitalized(std::string text) {
 }
 
 std::string narrator::at(site_id site) const {
-  const std::string place = place_of(run_, site);
-  return place.empty() ? "" : fmt::format(" ({})", place);
+  return at_place(run_, site);
 }
 
 std::string narrator::tell(const trace::gap& e) const {
@@ -116,9 +115,8 @@ std::string narrator::tell(const trace::scheduler_finished& e) const {
 }
 
 std::string narrator::tell(const trace::clock_jumped& e) const {
-  const auto length = static_cast<std::int64_t>(std::min<std::uint64_t>(e.by, INT64_MAX));
   return fmt::format("The simulated clock jumps {} ahead, to the next deadline.",
-                     format_duration(run_time(length)));
+                     format_duration(as_run_time(e.by)));
 }
 
 std::string narrator::tell(const trace::printed& e) const {

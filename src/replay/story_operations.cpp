@@ -163,10 +163,7 @@ std::string narrator::tell(const trace::batch_reported& e) const {
 }
 
 std::string narrator::tell(const trace::slot_freed& e) const {
-  const object* set = now_.find(e.set);
-  const operation* op = set != nullptr && e.slot < set->slots.size()
-                            ? now_.find(set->slots[static_cast<std::size_t>(e.slot)].operation)
-                            : nullptr;
+  const operation* op = occupant_of(now_, e.set, e.slot);
   if (op == nullptr) return fmt::format("Slot {} of {} is free again.", e.slot, what(e.set));
   std::string_view verb = "lets go of";
   if (e.how == trace::slot_release::finished) verb = "collects";

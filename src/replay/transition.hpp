@@ -185,6 +185,7 @@ class transition {
     started.started_at = site;
     make_ready(started, actor());
     if (operation* runner = lookup(now_.operations, branch)) runner->task = id;
+    if (object* home = lookup(now_.objects, scope)) home->members.insert(id);
     if (object* counter = counting_scope(started)) set_level(*counter, counter->level + 1);
     return started;
   }
@@ -192,6 +193,7 @@ class transition {
   void remove(task_id id) {
     const task* gone = now_.find(id);
     if (gone == nullptr) return;
+    if (object* home = lookup(now_.objects, gone->scope)) home->members.erase(id);
     object* counter = counting_scope(*gone);
     if (counter != nullptr && counter->level > 0) --counter->level;
     model_.nested_ -= gone->frames.size();

@@ -205,11 +205,10 @@ class writer {
     if (object.holder != task_id::none) {
       add("held by", shown_->title_of(object.holder), {object.holder, {}});
     }
-    const auto waiters = shown_->census().waiters.find(object.id);
-    if (waiters == shown_->census().waiters.end()) return;
-    const std::size_t count = waiters->second.size();
+    const auto& waiters = shown_->census().waiters.of(object.id);
+    const std::size_t count = waiters.size();
     for (std::size_t index = 0; index < std::min(count, most_in_list); ++index) {
-      const replay::operation& waiter = *waiters->second[index];
+      const replay::operation& waiter = *waiters[index];
       add("waiting",
           fmt::format("{}, in {}", shown_->title_of(waiter.owner),
                       replay::short_name_of(*run_, *now_, waiter)),

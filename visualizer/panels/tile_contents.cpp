@@ -213,11 +213,9 @@ void add_waiter(queue& waiting, const session& shown, const operation& waiter, t
 
 queue queue_of(const session& shown, object_id object, std::string label, std::string_view only) {
   queue waiting{std::move(label), {}, 0};
-  const auto waiters = shown.census().waiters.find(object);
-  if (waiters == shown.census().waiters.end()) return waiting;
-  for (const operation* waiter : waiters->second) {
+  for (const operation* waiter : shown.census().waiters.of(object)) {
     if (!only.empty() && shown.run().label(waiter->label) != only) continue;
-    if (waiter->is_queued()) add_waiter(waiting, shown, *waiter, tone::waiting);
+    add_waiter(waiting, shown, *waiter, tone::waiting);
   }
   return waiting;
 }

@@ -45,8 +45,9 @@ class [[nodiscard("as_result does nothing until you co_await it")]] caught_task 
     struct awaiter : child_awaiter<T> {
       using child_awaiter<T>::child_awaiter;
       result<T> await_resume() {
-        return take_result(this->child(),
-                           detail::ending(task_access::frame(this->child()).ending()));
+        const detail::ending how = task_access::frame(this->child()).ending();
+        if (how.result() == outcome::cancelled) trace_cancellation_kept();
+        return take_result(this->child(), how);
       }
     };
     return awaiter(std::move(work_), site);

@@ -74,6 +74,10 @@ async_scope::async_scope(scheduler& home, std::string_view name, std::source_loc
 
 async_scope::~async_scope() {
   if (const std::scoped_lock lock(guard()); is_used_ && !is_joined_) {
+    if (trace::is_on()) {
+      trace::note_handover();
+      trace::record(trace::scope_abandoned{id()});
+    }
     detail::contract_violation(
         fmt::format("{} was destroyed without being joined, so its tasks may still be running.\n"
                     "  First `co_await scope.join()`, or `orrery::run(scope.join())`, also on the "

@@ -68,8 +68,10 @@ frame* find_lender(spawned_task& spawned, std::span<const void* const> captured,
   return nullptr;
 }
 
-[[noreturn, gnu::noinline]] void refuse(spawned_task& task, const frame& lender,
-                                        task_group& scope) {
+[[noreturn, gnu::noinline]] void refuse(spawned_task& task, frame& lender, task_group& scope) {
+  if (trace::is_on()) {
+    trace::record(trace::borrow_refused{task.id(), lender.id(), trace::site_of(task.started_at())});
+  }
   const std::string name = task.root_frame().name();
   throw usage_error(fmt::format(
       "{}, spawned at {}, borrows a local or a temporary of {}.\n"
@@ -93,7 +95,7 @@ void find_borrows_of(operation_base& description, std::vector<const void*>& foun
 
 void refuse_short_lived_borrows(spawned_task& task, std::span<const void* const> captured,
                                 task_group& scope) {
-  if (const frame* lender = find_lender(task, captured, scope.waiting_task()))
+  if (frame* lender = find_lender(task, captured, scope.waiting_task()))
     refuse(task, *lender, scope);
 }
 

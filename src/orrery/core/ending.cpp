@@ -70,4 +70,8 @@ void throw_cancelled(std::source_location site) {
   throw cancelled{};
 }
 
+void trace_cancellation_kept() noexcept {
+  if (trace::is_on()) trace::record(trace::cancellation_kept{running_task_id()});
+}
+
 }  // namespace orrery::detail

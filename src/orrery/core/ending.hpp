@@ -75,5 +75,8 @@ class ending {
 // Throws `cancelled` in the running task, and tells the trace.
 [[noreturn]] void throw_cancelled(std::source_location site);
 
+// Tells the trace that the running task did not swallow `cancelled`, but holds it as a result.
+void trace_cancellation_kept() noexcept;
+
 }  // namespace detail
 }  // namespace orrery

@@ -18,7 +18,13 @@ std::string_view variable(const char* name) {
 
 }  // namespace
 
-options overruled_by_environment(options chosen) {
+options overruled_by_environment(options chosen, bool follows_a_schedule) {
+  // On the real clock a schedule would not repeat a run.
+  if (follows_a_schedule) {
+    chosen.clock = clock::simulated;
+    chosen.seed.reset();
+    return chosen;
+  }
   if (const std::string_view kind = variable("ORRERY_CLOCK"); !kind.empty()) {
     if (kind != "real" && kind != "simulated") {
       throw usage_error(fmt::format("ORRERY_CLOCK={} is neither `real` nor `simulated`.", kind));

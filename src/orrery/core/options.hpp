@@ -10,7 +10,7 @@
 
 namespace orrery {
 
-// ORRERY_CLOCK and ORRERY_SEED, where they are set, overrule `clock` and `seed`.
+// ORRERY_CLOCK, ORRERY_SEED and ORRERY_SCHEDULE, where they are set, overrule `clock` and `seed`.
 struct options {
   orrery::clock clock = orrery::clock::real;
 
@@ -27,7 +27,7 @@ struct options {
 namespace detail {
 
 // Throws usage_error if a variable holds nonsense.
-options overruled_by_environment(options chosen);
+options overruled_by_environment(options chosen, bool follows_a_schedule);
 
 }  // namespace detail
 }  // namespace orrery

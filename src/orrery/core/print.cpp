@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "orrery/core/task_picker.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery {
@@ -10,6 +11,7 @@ void detail::print_line(std::string line, std::source_location site) {
   if (trace::is_on()) {
     trace::read_clock();
     trace::record(trace::printed{line, trace::site_of(site)});
+    if (task_picker::is_imposed()) return;  // explore() runs the program many times over
   }
   // One write, so that threads' lines don't mix, and flushed, so that a crash loses none.
   line += '\n';

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "orrery/core/reactor.hpp"
+#include "orrery/core/task_picker.hpp"
+#include "orrery/core/watchdog.hpp"
 #include "orrery/trace/record.hpp"
 #include "orrery/trace/source_names.hpp"
 
@@ -23,25 +25,17 @@ constexpr std::uint32_t ready_operations_in_a_turn = 128;
 constexpr std::size_t most_turns_between_polls = 64;
 constexpr std::chrono::microseconds longest_between_polls{100};
 constexpr std::size_t busy_passes_before_a_jump = 10'000;
-constexpr std::size_t most_tasks_in_a_draw = 256;
 
 constinit std::atomic<std::size_t> schedulers{0};
-
-// SplitMix64. The standard library's distributions differ between vendors, and a seed must give the
-// same schedule everywhere.
-std::uint64_t next_random(std::uint64_t& state) noexcept {
-  std::uint64_t mixed = state += 0x9e3779b97f4a7c15U;
-  mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9U;
-  mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
-  return mixed ^ (mixed >> 31U);
-}
 
 }  // namespace
 
 scheduler_core::scheduler_core(options chosen, std::source_location site)
     : shared_object(object_kind::scheduler, chosen.name, site),
       inbox_(std::make_shared<detail::inbox>()),
-      options_(overruled_by_environment(std::move(chosen))),
+      picker_(task_picker::in_force()),
+      options_(overruled_by_environment(std::move(chosen), picker_ != nullptr)),
+      takes_tasks_in_order_(!picker_ && !options_.seed),
       random_state_(options_.seed.value_or(0)) {
   ++schedulers;
 }
@@ -99,6 +93,7 @@ void scheduler_core::enter() {
 }
 
 void scheduler_core::finish() noexcept {
+  watchdog::dismiss(watchdog_);
   while (!objects_.empty()) objects_.pop_front().leave(*this);
   if (std::exchange(has_claimed_objects_, false)) listed_object::leave_all(*this);
   if (trace::is_on()) trace::record(trace::scheduler_finished{id()});
@@ -121,9 +116,30 @@ void scheduler_core::take_turns() noexcept {
 }
 
 [[gnu::always_inline]] inline void scheduler_core::take_turn() noexcept {
-  if (trace::is_on()) take_snapshot_if_due();
-  task_record& next = options_.seed ? draw_ready_task() : ready_.take();
-  if (trace::is_on()) trace::record(trace::task_resumed{next.id()});
+  if (trace::is_on()) {
+    take_traced_turn();
+  } else {
+    resume(next_task());
+  }
+}
+
+void scheduler_core::take_traced_turn() noexcept {
+  take_snapshot_if_due();
+  if (!watchdog_ || !watchdog_->is_for_this_recording())
+    watchdog_ = std::make_unique<watchdog>(!is_simulated());
+  task_record& next = next_task();
+  const trace::task_id task = next.id();
+  trace::record(trace::task_resumed{task});
+  watchdog_->begin_turn(task);
+  resume(next);
+  watchdog_->end_turn();
+}
+
+[[gnu::always_inline]] inline task_record& scheduler_core::next_task() noexcept {
+  return takes_tasks_in_order_ ? ready_.take() : draw_ready_task();
+}
+
+[[gnu::always_inline]] inline void scheduler_core::resume(task_record& next) noexcept {
   next.runs_at_once_ = false;
   this_thread.task = &next;
   this_thread.budget = ready_operations_in_a_turn;
@@ -132,8 +148,10 @@ void scheduler_core::take_turns() noexcept {
 }
 
 task_record& scheduler_core::draw_ready_task() noexcept {
+  if (picker_ && picker_->check_deadline()) shut_down({});
   if (ready_.first()->runs_at_once_) return ready_.take();
-  return ready_.take(next_random(random_state_) % ready_.count(most_tasks_in_a_draw));
+  if (picker_) return picker_->take(ready_);
+  return ready_.take(next_random(random_state_) % ready_.count(trace::widest_choice));
 }
 
 void scheduler_core::run_jobs() noexcept {

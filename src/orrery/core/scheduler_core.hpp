@@ -18,6 +18,9 @@
 
 namespace orrery::detail {
 
+class task_picker;
+class watchdog;
+
 class scheduler_core : public shared_object {
  public:
   scheduler_core(options chosen, std::source_location site);
@@ -85,6 +88,9 @@ class scheduler_core : public shared_object {
   void finish() noexcept;
   void take_turns() noexcept;
   void take_turn() noexcept;
+  void take_traced_turn() noexcept;
+  void resume(task_record& next) noexcept;
+  task_record& next_task() noexcept;
   task_record& draw_ready_task() noexcept;
   void run_jobs() noexcept;
   void poll() noexcept;
@@ -113,8 +119,11 @@ class scheduler_core : public shared_object {
   list<traced_object> objects_;
   std::shared_ptr<detail::inbox> inbox_;      // shared with keep_alive, which may outlive us
   std::unique_ptr<detail::reactor> reactor_;  // made when there is first something to wait for
+  std::shared_ptr<task_picker> picker_;       // null unless a schedule is in force
   options options_;
+  bool takes_tasks_in_order_;
   std::uint64_t random_state_;
+  std::unique_ptr<watchdog> watchdog_;  // made at the first traced turn
 
   std::size_t turns_between_polls_ = 1;
   std::size_t busy_passes_ = 0;  // over the ready queue, since the simulated clock last moved

@@ -143,6 +143,7 @@ class task_record : public operation_owner, public list_link<task_record> {
  private:
   friend class ready_queue;
   friend class scheduler_core;
+  friend class task_picker;
 
   static constexpr std::uint8_t most_nested_calls = 4;
 
@@ -175,6 +176,7 @@ class task_record : public operation_owner, public list_link<task_record> {
   task_role role_;
   bool runs_at_once_ = false;
   std::uint8_t nested_calls_ = 0;
+  std::uint16_t priority_ = 0;  // none, until a schedule gives it one
 };
 
 // None outside a task, and while there is no trace.

@@ -132,7 +132,8 @@ void slot_table::refuse_if_gate_needs(std::size_t index, std::source_location si
                   trace::place_of(site), trace::place_of(gate_in(first_of(gates)).site())));
 }
 
-void slot_table::refuse_when_full(std::source_location site) const {
+void slot_table::refuse_when_full(std::source_location site) {
+  if (trace::is_on()) trace::record(trace::set_overflowed{id(), trace::site_of(site)});
   std::string message = fmt::format(
       "{} is full at {}: {} in use.\n", title(), trace::place_of(site),
       slots_.size() == 1 ? "its one slot is" : fmt::format("all {} slots are", slots_.size()));

@@ -104,7 +104,7 @@ class slot_table : public traced_object {
 
  private:
   void bind(std::source_location site);
-  [[noreturn]] void refuse_when_full(std::source_location site) const;
+  [[noreturn]] void refuse_when_full(std::source_location site);
   void refuse_if_gate_needs(std::size_t index, std::source_location site) const;
   [[nodiscard]] gate_operation& gate_in(std::size_t index) const noexcept;
   [[nodiscard]] slot_mask gates_that_need(std::size_t index) const noexcept;

@@ -112,6 +112,19 @@ using text = std::string_view;
   STEP(64, spawn_refused, "A closed scope, or a scheduler that has shut down, turns a task away.", \
        F(task_id, task) F(object_id, by) F(site_id, site))                                         \
                                                                                                    \
+  NOTE(140, task_chosen, "A schedule picks the task at this place, from 0, among so many ready.",  \
+       F(number, position) F(number, among))                                                       \
+  NOTE(141, turn_dragged, "In its latest turn the task has computed, and slept, at least so long.",\
+       F(task_id, task) F(number, computing) F(number, asleep))                                    \
+  NOTE(142, process_stalled, "The process has just stood still for this many nanoseconds.",        \
+       F(number, length))                                                                          \
+  NOTE(143, cancellation_kept, "as_result turns a child's cancellation into a value.",             \
+       F(task_id, task))                                                                           \
+  STEP(144, scope_abandoned, "An async_scope is destroyed unjoined.", F(object_id, scope))         \
+  STEP(145, set_overflowed, "A start finds no free slot.", F(object_id, set) F(site_id, site))     \
+  STEP(146, borrow_refused, "A spawn is refused, for the task would outlive what it borrows.",     \
+       F(task_id, task) F(task_id, lender) F(site_id, site))                                       \
+                                                                                                   \
   STEP(70, gate_wired, "A gate watches these slots, one bit each, for this many to end.",          \
        F(operation_id, operation) F(number, members) F(number, required) F(bool, successes_only))  \
   STEP(71, batch_reported, "A wait reports these slots, one bit each.",                            \

@@ -98,7 +98,7 @@ ORRERY_ENUM(lease_change, ORRERY_LEASE_CHANGES)
 #define ORRERY_SECURITIES(X) X(plain) X(handshaking) X(secure) X(failed)
 ORRERY_ENUM(security, ORRERY_SECURITIES)
 
-#define ORRERY_THREAD_ROLES(X) X(plain) X(pool_worker)
+#define ORRERY_THREAD_ROLES(X) X(plain) X(pool_worker) X(watchdog)
 ORRERY_ENUM(thread_role, ORRERY_THREAD_ROLES)
 
 #define ORRERY_ENDINGS(X) X(program_ended) X(size_limit) X(write_failed)
