@@ -44,6 +44,7 @@ set_target_properties(orrery PROPERTIES
 if(ORRERY_COMMAND OR ORRERY_VISUALIZER OR ORRERY_TESTS)
   add_subdirectory(src/replay)
   add_subdirectory(src/host)
+  add_subdirectory(src/attach)
 endif()
 if(ORRERY_COMMAND)
   orrery_add_programs(src/cli)

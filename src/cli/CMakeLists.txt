@@ -26,5 +26,5 @@ add_executable(orrery-command ${sources})
 set_target_properties(orrery-command PROPERTIES OUTPUT_NAME orrery)
 target_include_directories(orrery-command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(orrery-command PRIVATE
-  orrery_host orrery_replay CLI11::CLI11 nlohmann_json::nlohmann_json)
+  orrery_attach CLI11::CLI11 nlohmann_json::nlohmann_json)
 orrery_precompile(orrery-command <filesystem>)

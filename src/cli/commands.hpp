@@ -15,6 +15,7 @@ struct run_options {
   std::vector<std::string> arguments;
   tracing_options tracing;
   bool no_view = false;
+  bool live = false;
   bool verbose = false;
 };
 int run(const run_options& options);
@@ -27,6 +28,21 @@ int record(const record_options& options);
 
 // The arguments are the visualizer's.
 int view(const std::vector<std::string>& arguments);
+
+struct ps_options {
+  bool json = false;
+};
+int ps(const ps_options& options);
+
+struct attach_options {
+  int pid = 0;
+  bool control = false;
+  std::vector<std::string> for_visualizer;
+  bool records = false;  // and opens no window
+  std::string output;
+  std::string length;
+};
+int attach_to(const attach_options& options);
 
 struct story_options {
   std::string trace;
@@ -42,6 +58,7 @@ int info(const info_options& options);
 
 struct state_options {
   std::string trace;
+  int pid = 0;
   std::string step = "end";
   bool json = false;
 };

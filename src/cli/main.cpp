@@ -27,6 +27,8 @@ class command_line {
     add_run();
     add_record();
     app_.add_subcommand("view", "Open a trace in the visualizer");
+    add("ps", "List the running processes that you can attach to", ps);
+    add_attach();
     add_story();
     add_info();
     add_state();
@@ -67,12 +69,32 @@ class command_line {
       status_ = action(*options);
     });
     if constexpr (requires { options->trace; }) {
-      parser->add_option("TRACE", options->trace, "A .orr file")->required();
+      auto* trace = parser->add_option("TRACE", options->trace, "A .orr file");
+      if constexpr (requires { options->pid; }) {
+        auto* pid =
+            add_pid(*parser, "--pid", options->pid, "A running process, instead of a trace");
+        parser->parse_complete_callback([trace, pid] {
+          if (trace->empty() && pid->empty()) throw CLI::RequiredError("TRACE or --pid");
+          if (!trace->empty() && !pid->empty()) throw CLI::ExcludesError("TRACE", "--pid");
+        });
+      } else {
+        trace->required();
+      }
     }
     if constexpr (requires { options->json; }) {
       parser->add_flag("--json", options->json, "Print JSON");
     }
     return {*parser, *options};
+  }
+
+  static CLI::Option* add_pid(CLI::App& parser, const char* name, int& pid, const char* summary) {
+    return parser.add_option(name, pid, summary)
+        ->type_name("PID")
+        ->check([](const std::string& text) {
+          return whole_number(text).value_or(0) != 0
+                     ? ""
+                     : fmt::format("'{}' is not a process id", text);
+        });
   }
 
   static void add_tracing_options(CLI::App& parser, tracing_options& options) {
@@ -93,6 +115,8 @@ class command_line {
     parser.add_option("LESSON|FILE.cpp", options.target, "A lesson's number or name, or a file");
     add_tracing_options(parser, options.tracing);
     parser.add_flag("--no-view", options.no_view, "Print the story instead of opening a window");
+    parser.add_flag("--live", options.live, "Step the real process, which starts paused")
+        ->excludes("--no-view");
     parser.add_flag("--verbose", options.verbose, "Show the compiler's command and all it says");
     parser.footer("Whatever follows -- is passed to the program.");
   }
@@ -105,6 +129,31 @@ class command_line {
     parser.add_option_function<std::string>(
         "PROGRAM", [&arguments = options.arguments](const auto& name) { arguments = {name}; },
         "A program that uses the library");
+  }
+
+  void add_attach() {
+    auto [parser, options] = add("attach", "Watch a running process in the visualizer", attach_to);
+    auto* pid = add_pid(parser, "PID", options.pid, "With none, the window lists the processes");
+    auto* output = parser.add_option("-o,--output", options.output, "Record it, with no window");
+    output->type_name("TRACE")->needs(pid)->each(
+        [&records = options.records](const auto&) { records = true; });
+    parser.add_option("--for", options.length, "Record for this long, and not until Ctrl-C")
+        ->type_name("2s")
+        ->needs(output);
+    parser.add_flag("--control", options.control, "Allow pausing, stepping and breakpoints")
+        ->needs(pid)
+        ->excludes(output);
+    const auto pass_on = [&, &to = parser, &words = options.for_visualizer](
+                             const char* name, const char* type, const char* summary) {
+      const auto keep = [&words, name](const std::string& value) {
+        words.insert(words.end(), {name, value});
+      };
+      to.add_option_function<std::string>(name, keep, summary)->type_name(type)->excludes(output);
+    };
+    pass_on("--source", "DIR", "The folder to read its source files from");
+    pass_on("--tab", "NAME", "The tab to show");
+    pass_on("--size", "WxH", "Of the window, in pixels");
+    pass_on("--png", "FILE", "Save a picture, and open no window");
   }
 
   void add_story() {

@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <optional>
 #include <stdexcept>
+#include <thread>
 
+#include "attach/processes.hpp"
 #include "cli/commands.hpp"
 #include "cli/compiler.hpp"
 #include "cli/terminal.hpp"
@@ -110,10 +113,25 @@ void show(const std::string& trace, bool no_view) {
   remark("there is no display, so a picture of the replay is in " + shown(picture));
 }
 
+// Closing the window lets the program run on to its end.
+void step_live(host::process& program, const fs::path& sources) {
+  while (!attach::is_listening(program.id())) {
+    if (program.poll()) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  host::process window({{host::visualizer_program(), "--pid", std::to_string(program.id()),
+                         "--control", "--source", sources}});
+  if (!window.wait().succeeded()) program.send_signal(SIGTERM);  // or it might wait for ever
+}
+
 }  // namespace
 
 int run(const run_options& options) {
   const auto source = find_source(options.target);
+  if (options.live && !(has_display() && fs::exists(host::visualizer_program()))) {
+    throw std::runtime_error(
+        "--live needs the visualizer and a display. Leave it out to get a replay.");
+  }
   const host::temporary_folder scratch;
   const auto cache = open_cache();
 
@@ -126,9 +144,13 @@ int run(const run_options& options) {
     auto arguments = options.arguments;
     arguments.insert(arguments.begin(), scratch / source.name);
     compile({source.file, arguments.front(), cache.value_or(scratch.path()), options.verbose});
-    result = recorder.record(arguments, shown(source.file));
+    tracer::live_viewer viewer;
+    if (options.live)
+      viewer = [&](host::process& program) { step_live(program, source.file.parent_path()); };
+    result = recorder.record(arguments, shown(source.file), viewer);
   }
-  if (result.has_trace && !result.terminated) show(fs::absolute(tracing.output), options.no_view);
+  if (result.has_trace && !options.live && !result.terminated)
+    show(fs::absolute(tracing.output), options.no_view);
   return result.status;
 }
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "cli/live.hpp"
 #include "cli/overview.hpp"
 #include "cli/text.hpp"
 
@@ -18,8 +19,8 @@ replay::step_number chosen_step(const state_options& options, replay::step_numbe
         fmt::format("--step takes a number from 0 to {}, or end, not '{}'", last, options.step));
   }
   if (*step > last) {
-    throw std::runtime_error(
-        fmt::format("step {} is past the end: {} has steps 0 to {}", *step, options.trace, last));
+    throw std::runtime_error(fmt::format("step {} is past the end: {} has steps 0 to {}", *step,
+                                         options.pid != 0 ? "the process" : options.trace, last));
   }
   return static_cast<replay::step_number>(*step);
 }
@@ -27,7 +28,7 @@ replay::step_number chosen_step(const state_options& options, replay::step_numbe
 }  // namespace
 
 int state(const state_options& options) {
-  const auto run = replay::recording::open(options.trace);
+  const auto run = open_trace_or_process(options.trace, options.pid);
   replay::cursor at(run);
   at.seek(chosen_step(options, run.last_step()));
   const overview step(run, at);

@@ -118,8 +118,8 @@ void print_as_json(const overview& step) {
                    {"sentence", step.at.sentence()},
                    {"in_doubt", step.now.in_doubt()},
                    {"caveat", text_or_null(step.run.caveat())}};
-  for (const auto* list :
-       {"tasks", "ready", "scopes", "sets", "channels", "locks", "pools", "io", "watches"}) {
+  for (const auto* list : {"tasks", "ready", "scopes", "sets", "channels", "locks", "pools", "io",
+                           "watches", "stuck"}) {
     document[list] = json::array();
   }
   for (const auto& [id, task] : step.tasks) document["tasks"].push_back(describe_task(id, task));
@@ -127,6 +127,12 @@ void print_as_json(const overview& step) {
   for (const auto& [id, object] : step.now.objects) add_object(document, step, object);
   for (const auto& [name, value] : step.watches) {
     document["watches"].push_back({{"name", name}, {"value", value}});
+  }
+  for (const auto& each : step.run.info().stuck) {
+    document["stuck"].push_back({{"scheduler", each.scheduler},
+                                 {"function", text_or_null(each.function)},
+                                 {"site", text_or_null(each.place)},
+                                 {"at_least_ns", each.length.count()}});
   }
   print_json(document);
 }

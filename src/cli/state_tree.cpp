@@ -151,7 +151,8 @@ void print_as_tree(const overview& step) {
   if (!step.at.sentence().empty()) print_line(0, step.at.sentence());
   print_line(0, "");
 
-  if (step.tasks.empty()) print_line(0, "no tasks");
+  if (step.tasks.empty())
+    print_line(0, step.run.info().stuck.empty() ? "no tasks" : "no tasks are known yet");
   print_nodes(step);
 
   std::string queue;

@@ -31,6 +31,15 @@ bool is_trace(const fs::path& file) {
   return start == trace::file_magic;
 }
 
+// ORRERY_TRACE is a pattern, in which % is special.
+std::string as_pattern(const fs::path& file) {
+  std::string pattern;
+  for (const char letter : file.string()) pattern.append(letter == '%' ? 2 : 1, letter);
+  return pattern;
+}
+
+}  // namespace
+
 fs::path checked_destination(const std::string& output) {
   if (output.empty()) throw std::runtime_error("-o needs the name of a file");
   auto file = fs::weakly_canonical(fs::absolute(output));
@@ -45,24 +54,17 @@ fs::path checked_destination(const std::string& output) {
   return file;
 }
 
-// ORRERY_TRACE is a pattern, in which % is special.
-std::string as_pattern(const fs::path& file) {
-  std::string pattern;
-  for (const char letter : file.string()) pattern.append(letter == '%' ? 2 : 1, letter);
-  return pattern;
-}
-
-}  // namespace
-
 tracer::tracer(tracing_options options)
     : options_(std::move(options)),
       destination_(checked_destination(options_.output)),
       drafts_(destination_.parent_path()) {}
 
-traced_run tracer::record(const std::vector<std::string>& arguments, const std::string& name) {
+traced_run tracer::record(const std::vector<std::string>& arguments, const std::string& name,
+                          const live_viewer& viewer) {
   host::command command{arguments, {{"ORRERY_TRACE", as_pattern(draft())}}};
   if (!options_.clock.empty()) command.environment["ORRERY_CLOCK"] = options_.clock;
   if (!options_.seed.empty()) command.environment["ORRERY_SEED"] = options_.seed;
+  if (viewer) command.environment["ORRERY_LIVE"] = "wait";
 
   // Lives to the end of this function, so that a second Ctrl-C can't cost the trace.
   host::foreground_process program(command);
@@ -70,6 +72,7 @@ traced_run tracer::record(const std::vector<std::string>& arguments, const std::
     std::this_thread::sleep_for(pause);
     pause = std::min(pause * 2, std::chrono::milliseconds(100));
   }
+  if (viewer) viewer(*program);
   const auto ended = program->wait();
   const trace::program_exited exit{.status = static_cast<trace::number>(ended.status),
                                    .signal = static_cast<trace::number>(ended.signal)};

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "host/files.hpp"
+#include "host/process.hpp"
 #include "orrery/trace/events.hpp"
 
 namespace orrery::cli {
@@ -23,6 +25,9 @@ struct traced_run {
   bool terminated = false;  // someone wants the command to end too, and not only the program
 };
 
+// The file that -o names. Throws if it holds anything but a trace, or can't be replaced.
+std::filesystem::path checked_destination(const std::string& output);
+
 // The program writes to a file of its own, so an older trace is replaced only by a newer one.
 class tracer {
  public:
@@ -30,7 +35,10 @@ class tracer {
   explicit tracer(tracing_options options);
 
   // Tells the user what was recorded, or that nothing was. `name` stands for the program.
-  traced_run record(const std::vector<std::string>& arguments, const std::string& name);
+  // With a viewer, the program holds its first step until that attaches.
+  using live_viewer = std::function<void(host::process& program)>;
+  traced_run record(const std::vector<std::string>& arguments, const std::string& name,
+                    const live_viewer& viewer = {});
 
  private:
   [[nodiscard]] std::filesystem::path draft() const { return drafts_ / "trace.orr"; }

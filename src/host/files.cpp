@@ -1,5 +1,8 @@
 #include "host/files.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -16,6 +19,20 @@ std::string read_file(const std::filesystem::path& file) {
   std::ostringstream contents;
   contents << stream.rdbuf();
   return std::move(contents).str();
+}
+
+void write_private_file(const std::filesystem::path& file, std::string_view contents) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  int error = descriptor < 0 ? errno : 0;
+  while (error == 0 && !contents.empty()) {
+    const ssize_t count = write(descriptor, contents.data(), contents.size());
+    if (count < 0) error = errno;
+    if (count > 0) contents.remove_prefix(static_cast<std::size_t>(count));
+  }
+  if (descriptor >= 0 && close(descriptor) != 0 && error == 0) error = errno;
+  if (error == 0) return;
+  if (descriptor >= 0) unlink(file.c_str());
+  throw std::system_error(error, std::generic_category(), "can't write " + file.string());
 }
 
 bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder) {

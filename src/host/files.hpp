@@ -5,10 +5,14 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace orrery::host {
 
 std::string read_file(const std::filesystem::path& file);
+
+// Makes a file that only its owner can read. Throws, and changes nothing, if there is one already.
+void write_private_file(const std::filesystem::path& file, std::string_view contents);
 
 // Goes by the names alone: links are not followed. Nothing is inside an empty path.
 bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder);

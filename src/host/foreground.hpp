@@ -14,6 +14,7 @@ class foreground_process {
  public:
   explicit foreground_process(const command& to_run);
 
+  process& operator*() { return program_; }
   process* operator->() { return &program_; }
 
   // The last of those signals that arrived, or 0.

@@ -17,14 +17,9 @@ namespace {
 
 template <class Event>
 void write_chunk(std::ofstream& file, const Event& only) {
-  std::string events;
-  trace::recent_ids recent;
-  trace::append_encoded(only, events, recent);
-  trace::chunk_header header;
-  header.thread = trace::appendix_thread;
-  header.length = static_cast<std::uint32_t>(events.size());
-  header.checksum = trace::checksum_of(header, events);
-  file.write(reinterpret_cast<const char*>(&header), sizeof header) << events;
+  std::string chunk;
+  trace::append_chunk(chunk, {.thread = trace::appendix_thread}, trace::encoded(only));
+  file << chunk;
 }
 
 }  // namespace

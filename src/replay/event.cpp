@@ -28,7 +28,8 @@ constexpr bool is_any_of = (std::is_same_v<Event, Kinds> || ...);
 // `none` stands for "no such thing" all through the model, so nothing may go by that identity.
 template <class Event>
 bool introduces_nothing(const Event& e) {
-  if constexpr (is_any_of<Event, trace::task_created, trace::task_started, trace::snapshot_task>) {
+  if constexpr (is_any_of<Event, trace::task_created, trace::task_arrived, trace::task_started,
+                          trace::snapshot_task>) {
     return e.task == trace::task_id::none;
   } else if constexpr (is_any_of<Event, trace::operation_started, trace::snapshot_operation>) {
     return e.operation == trace::operation_id::none;

@@ -40,6 +40,7 @@ struct task_life {
   label_id branch_of{};   // "race", "shield" and so on, if its role is `branch`
   bool shielded = false;  // a shield stands between it and its parent
   site_id started_at{};
+  bool began_unseen = false;     // `started` is only when a snapshot first told of it
   std::vector<task_span> spans;  // never empty; the last is done, failed or cancelled if it ended
   step_number started = 0;
   step_number told_to_stop = never;
@@ -75,6 +76,7 @@ struct object_life {
   std::string name;  // as names.hpp gives it: `scope "kitchen"`
   site_id site{};
   task_id holder{};
+  bool began_unseen = false;  // `opened` is only when a snapshot first told of it
   step_number opened = 0;
   step_number stopping = never;
   step_number ended = never;

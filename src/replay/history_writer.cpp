@@ -123,11 +123,16 @@ void history_writer::catch_up(const state& now) {
     if (now.find(id) == nullptr) set_once(life.ended, step);
   }
   for (const auto& [id, each] : now.objects) {
+    const bool is_new = history_->find(id) == nullptr;
     begin_life(each, step);
+    if (is_new) history_->objects.at(id).began_unseen = true;
     for (std::size_t slot = 0; slot < each.slots.size(); ++slot) note_slot(now, id, slot, step);
   }
   for (const auto& [id, each] : now.tasks) {
-    if (each.state != task_state::created) begin_life(now, each, step);
+    if (each.state == task_state::created) continue;
+    const bool is_new = history_->find(id) == nullptr;
+    begin_life(now, each, step);
+    if (is_new) history_->tasks.at(id).began_unseen = true;
   }
 }
 
@@ -262,16 +267,17 @@ void history_writer::note_thread(const state& now, const event& last) {
   if (is_working && acting.running == task_id::none && acting.working == operation_id::none) {
     life.spans.back().end = now.step;
   }
+  const auto name_after = [&](object_id id) {
+    const object* scheduler = now.find(id);
+    if (scheduler != nullptr && !scheduler->name.empty()) {
+      life.name = title_of(*run_, *scheduler);
+    } else if (life.spans.empty()) {
+      life.name = fmt::format("scheduler {}", ++schedulers_);
+    }
+  };
   handle(
-      last,
-      [&](const trace::scheduler_started& e) {
-        const object* scheduler = now.find(e.scheduler);
-        if (scheduler != nullptr && !scheduler->name.empty()) {
-          life.name = title_of(*run_, *scheduler);
-        } else if (life.spans.empty()) {
-          life.name = fmt::format("scheduler {}", ++schedulers_);
-        }
-      },
+      last, [&](const trace::scheduler_started& e) { name_after(e.scheduler); },
+      [&](const trace::state_learned& e) { name_after(e.scheduler); },
       [&](const trace::task_resumed& e) { life.spans.push_back({now.step, never, e.task}); },
       [&](const trace::work_began& e) {
         if (life.spans.empty()) life.name = fmt::format("pool worker {}", ++pool_workers_);

@@ -40,10 +40,17 @@ void indexer::add(const event& next) {
     add_step(next);
     return;
   }
-  const bool restored =
-      end_.model.is_restoring() && std::holds_alternative<trace::snapshot_ended>(next);
+  const state& now = end_.model.now();
+  const auto* ended = std::get_if<trace::snapshot_ended>(&next);
+  const bool restored = ended != nullptr && end_.model.is_restoring();
+  if (restored && !now.threads[now.acting_thread].in_doubt) run_->info_.begins_late = true;
+  if (restored && run_->history_.tasks.empty()) run_->info_.simulated = end_.model.is_simulated();
   end_.model.apply(next);
-  if (restored) history_.catch_up(end_.model.now());
+  run_->info_.last_time = now.time;
+  if (!restored) return;
+  // What the snapshot told must be seen at some step, even if nothing else ever happens.
+  add(trace::state_learned{ended->scheduler});
+  history_.catch_up(now);
 }
 
 // Keeps what holds for the whole run. Returns true if the model has no use for the event.
@@ -58,12 +65,23 @@ bool indexer::keep_aside(const event& next) {
       [&](const trace::source_file& e) { run_->sources_[std::string(e.path)] = e.contents; },
       [&](const trace::recording_ended& e) { info.ending = e.why; },
       [&](const trace::program_exited& e) { info.exit = e; },
+      [&](const trace::scheduler_stuck& e) {
+        constexpr trace::number longest = 1'000'000'000;
+        const std::string_view file = e.file.substr(e.file.rfind('/') + 1);
+        info.stuck.push_back({printable(e.scheduler), printable(e.function),
+                              e.line != 0 ? printable(file) + ':' + std::to_string(e.line) : "",
+                              std::chrono::seconds(std::min(e.seconds, longest))});
+      },
+      [&](const trace::breakpoint_hit& e) {
+        info.breakpoints.push_back({run_->last_step(), e.cause});
+      },
       [&](const trace::scheduler_started& e) {
         if (run_->history_.tasks.empty()) info.simulated = e.simulated;
         if (e.seeded && !info.seed) info.seed = e.seed;
       });
   return is_one_of<trace::site_defined, trace::label_defined, trace::source_file,
-                   trace::recording_ended, trace::program_exited>(next);
+                   trace::recording_ended, trace::program_exited, trace::scheduler_stuck,
+                   trace::breakpoint_hit>(next);
 }
 
 void indexer::add_step(const event& next) {
@@ -84,6 +102,7 @@ void indexer::add_step(const event& next) {
   end_.model.apply(next);
   history_.after(now, next);
 
+  run_->info_.last_time = now.time;
   if (now.time != run_->times_.back().time) run_->times_.push_back({step, now.time});
   const std::size_t spacing =
       std::max(min_checkpoint_spacing, steps_for_each_thing_copied * end_.model.weight());

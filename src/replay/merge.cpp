@@ -65,7 +65,9 @@ class merger {
   void read_appendix(std::string_view bytes) {
     trace::recent_ids recent;
     for (event next; (next = decode(bytes, recent)).index() != 0;) {
-      if (is_one_of<trace::source_file, trace::program_exited>(next)) (*take_)(next);
+      if (is_one_of<trace::source_file, trace::program_exited, trace::recording_ended,
+                    trace::scheduler_stuck>(next))
+        (*take_)(next);
     }
   }
 

@@ -24,6 +24,8 @@ class model {
   [[nodiscard]] bool is_restoring() const { return snapshot() == snapshot_use::restoring; }
   [[nodiscard]] bool ignores(const event& next) const;
 
+  [[nodiscard]] bool is_simulated() const { return time_base_ == time_base::simulated; }
+
   // Roughly how many things a copy of this model has to copy.
   [[nodiscard]] std::size_t weight() const;
 

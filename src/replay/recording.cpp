@@ -16,6 +16,17 @@
 
 namespace orrery::replay {
 
+std::string describe(const stuck_scheduler& stuck) {
+  const std::string length = format_duration(stuck.length);
+  if (stuck.place.empty()) {
+    return fmt::format("Stuck: {} has not answered for {}, and is in no task's turn.",
+                       stuck.scheduler, length);
+  }
+  return fmt::format(
+      "Stuck: {} last resumed at {}, and has held {} for at least {} without a wait.",
+      stuck.function.empty() ? "a lambda" : stuck.function, stuck.place, stuck.scheduler, length);
+}
+
 recording recording::open(const std::string& path) {
   return from_bytes(read_trace_file(path), path);
 }
@@ -39,14 +50,19 @@ step_number recording::last_step() const {
 }
 
 bool recording::complete() const {
-  return info_.ending == trace::ending::program_ended && !info_.cut && history_.gaps.empty();
+  return info_.ending == trace::ending::program_ended && !info_.cut && history_.gaps.empty() &&
+         !info_.begins_late;
 }
 
 std::string recording::caveat() const {
   constexpr trace::number abort_signal = 6;
   std::vector<std::string> parts;
+  for (const stuck_scheduler& each : info_.stuck) parts.push_back(describe(each));
+  if (info_.begins_late)
+    parts.emplace_back("The trace begins in mid-run: what came before is unknown.");
   if (!history_.gaps.empty()) {
-    parts.push_back(fmt::format("The trace is damaged: it has {}, the first at step {}.",
+    parts.push_back(fmt::format("{}: it has {}, the first at step {}.",
+                                info_.begins_late ? "Events were lost" : "The trace is damaged",
                                 count_of(history_.gaps.size(), "gap"), history_.gaps.front()));
   }
   const auto stops = [&](std::string_view why) {
@@ -58,6 +74,8 @@ std::string recording::caveat() const {
     stops("it reached its size limit, which ORRERY_TRACE_LIMIT sets");
   } else if (info_.ending == trace::ending::write_failed) {
     stops("the program could not write any more of it");
+  } else if (info_.ending == trace::ending::ran_on) {
+    stops("the program was still running");
   } else if (!info_.ending && info_.exit && info_.exit->signal == abort_signal) {
     stops("the program aborted, on an exception that nothing caught or on a broken rule");
   } else if (!info_.ending && info_.exit && info_.exit->signal != 0) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "replay/event.hpp"
@@ -23,13 +24,32 @@ struct site {
   std::string function;
 };
 
+// A scheduler that did not answer a viewer: a turn of its was still going on when the trace ended.
+struct stuck_scheduler {
+  std::string scheduler;  // its title
+  std::string function;   // empty for a lambda
+  std::string place;      // "main.cpp:12", where the turn began; empty if it is in no task's turn
+  run_time length{};      // at least
+};
+
+std::string describe(const stuck_scheduler& stuck);
+
+struct breakpoint_hit {
+  step_number step = 0;
+  trace::break_cause cause{};
+};
+
 struct trace_info {
   std::uint32_t format = 0;
   bool simulated = false;
   std::optional<std::uint64_t> seed;
   std::optional<trace::ending> ending;  // absent if the file was cut, or the program died
   std::optional<trace::program_exited> exit;
-  bool cut = false;  // the file stops in the middle of a chunk
+  bool cut = false;          // the file stops in the middle of a chunk
+  bool begins_late = false;  // a scheduler was running already, and its past is unknown
+  run_time last_time{};      // of the latest reading of the clock, which may follow the last step
+  std::vector<stuck_scheduler> stuck;
+  std::vector<breakpoint_hit> breakpoints;
 };
 
 class recording {
@@ -55,6 +75,11 @@ class recording {
   // The files that sites name, and the text of those that the trace carries, by site::file.
   [[nodiscard]] std::vector<std::string> source_paths() const;
   [[nodiscard]] const std::map<std::string, std::string>& sources() const { return sources_; }
+
+  // Adds the text of a file that the trace does not carry.
+  void add_source(const std::string& path, std::string text) {
+    sources_.emplace(path, std::move(text));
+  }
 
   [[nodiscard]] run_time time_at(step_number step) const;
   [[nodiscard]] step_number step_at(run_time time) const;  // the last step at or before that time

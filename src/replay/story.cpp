@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "replay/handle.hpp"
 #include "replay/lookup.hpp"
 #include "replay/narrator.hpp"
@@ -99,6 +101,14 @@ std::string narrator::tell(const trace::gap& e) const {
       "Events are missing here: {} of the trace could not be read. What follows may be "
       "wrong until the next snapshot.",
       count_of(e.chunks, "chunk"));
+}
+
+std::string narrator::tell(const trace::state_learned& e) const {
+  const auto tasks = std::count_if(now_.tasks.begin(), now_.tasks.end(), [&e](const auto& each) {
+    return each.second.scheduler == e.scheduler;
+  });
+  return fmt::format("{} describes what it has: {}. How they came to be so is not known.", actor(),
+                     count_of(static_cast<std::uint64_t>(tasks), "task"));
 }
 
 std::string narrator::tell(const trace::scheduler_started& e) const {

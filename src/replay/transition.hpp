@@ -103,7 +103,11 @@ class transition {
     }
   }
   void operator()(const trace::snapshot_ended& /*e*/) {
-    if (model_.is_restoring()) here().in_doubt = false;
+    if (model_.is_restoring()) {
+      here().in_doubt = false;
+      // A thread with no scheduler changes only what threads share, which has just been described.
+      for (thread& each : now_.threads) each.in_doubt &= each.scheduler != object_id::none;
+    }
     context().snapshot = model::snapshot_use::none;
   }
 
@@ -261,9 +265,7 @@ class transition {
     }
   }
 
-  [[nodiscard]] bool is_simulated() const {
-    return model_.time_base_ == model::time_base::simulated;
-  }
+  [[nodiscard]] bool is_simulated() const { return model_.is_simulated(); }
   std::size_t& nested() { return model_.nested_; }
 
   model& model_;

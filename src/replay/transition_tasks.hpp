@@ -29,6 +29,10 @@ class task_transition : public transition {
       sent->woken_by = actor();
     }
   }
+  void operator()(const trace::task_arrived& e) {
+    if (now_.find(e.task) == nullptr) (*this)(trace::task_created{e.task, e.function});
+    now_.tasks[e.task].name = e.name;
+  }
   void operator()(const trace::task_started& e) {
     const task* known = now_.find(e.task);
     const bool was_sent = known != nullptr && known->scheduler != object_id::none;

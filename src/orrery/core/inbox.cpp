@@ -32,6 +32,11 @@ void inbox::ask_for_shutdown() noexcept {
   announce();
 }
 
+void inbox::nudge() noexcept {
+  const std::scoped_lock lock(mutex_);
+  announce();
+}
+
 void inbox::add_keeper() noexcept {
   const std::scoped_lock lock(mutex_);
   ++keepers_;

@@ -27,6 +27,7 @@ class inbox {
   bool put(task_record& task, trace::object_id scheduler_id) noexcept;
   void put(job& work) noexcept;
   void ask_for_shutdown() noexcept;
+  void nudge() noexcept;  // makes it go round its loop once more, and brings nothing
   void add_keeper() noexcept;
   void remove_keeper() noexcept;
   [[nodiscard]] bool is_shut() const noexcept { return is_shut_.load(std::memory_order_relaxed); }

@@ -279,7 +279,8 @@ class operation_base : private detail::job {
   detail::scheduler_core* scheduler_ = nullptr;
   std::source_location site_;
   trace::identity<trace::operation_id> id_;
-  trace::object_id traced_object_{};  // kept, as the object may be destroyed once it has served us
+  // Kept, as the object may be destroyed once it has served us.
+  trace::identity<trace::object_id> traced_object_;
   detail::ending ending_;
   union {
     std::recursive_mutex* guard = nullptr;  // of a shared queue

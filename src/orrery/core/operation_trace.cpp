@@ -16,11 +16,11 @@ trace::object_id id_of(detail::traced_object* object) {
 
 void operation_base::trace_start(stop_reason stop) noexcept {
   // One that will never take a step must not touch its object, traced or not.
-  if (stop == stop_reason::none || starts_when_cancelled()) traced_object_ = id_of(object());
+  if (stop == stop_reason::none || starts_when_cancelled()) traced_object_.share(id_of(object()));
   const detail::placement place = owner_->place_for_trace();
   trace::record(trace::operation_started{id(), trace::label_of(label()), trace::site_of(site_),
-                                         place.parent, traced_object_, task_for_trace(), place.set,
-                                         place.slot});
+                                         place.parent, traced_object_.known(), task_for_trace(),
+                                         place.set, place.slot});
 }
 
 void operation_base::trace_source() noexcept {
@@ -79,13 +79,17 @@ void operation_base::trace_dropped() noexcept {
 
 // The recursion is shallow: operations nest only as deep as one expression.
 void operation_base::snapshot(trace::task_id owner) noexcept {
-  const bool began_untraced = !id_.is_known();
-  if (began_untraced && is_active() && !is_due_ && source_ != source::shared_queue)
-    traced_object_ = id_of(object());
-  trace::record(trace::snapshot_operation{id(), trace::label_of(label()), trace::site_of(site_),
-                                          owner, owner_->place_for_trace().parent, traced_object_,
-                                          task_for_trace(), ending_.result(),
-                                          is_active() ? cancelling_ : stop_reason::none});
+  // It began before the recording did. Its object is sure to be there only until it is served.
+  if (!traced_object_.is_known() && is_active() && !is_due_) {
+    const bool is_shared = source_ == source::shared_queue;
+    const auto lock = is_shared ? std::unique_lock(*source_detail_.guard)
+                                : std::unique_lock<std::recursive_mutex>();
+    if (!is_shared || is_in_shared_queue_) traced_object_.share(id_of(object()));
+  }
+  trace::record(trace::snapshot_operation{
+      id(), trace::label_of(label()), trace::site_of(site_), owner,
+      owner_->place_for_trace().parent, traced_object_.known(), task_for_trace(), ending_.result(),
+      is_active() ? cancelling_ : stop_reason::none});
   if (has_source()) trace_sources_afresh();
   for (std::size_t index = 0; operation_base* inner = branch(index); ++index) {
     if (inner->is_active()) inner->snapshot(owner);

@@ -8,6 +8,7 @@
 #include "orrery/core/reactor.hpp"
 #include "orrery/core/task_picker.hpp"
 #include "orrery/core/watchdog.hpp"
+#include "orrery/trace/listener.hpp"
 #include "orrery/trace/record.hpp"
 #include "orrery/trace/source_names.hpp"
 
@@ -15,7 +16,7 @@ namespace orrery {
 
 time_point now() noexcept {
   const detail::scheduler_core* scheduler = detail::this_thread.scheduler;
-  return scheduler != nullptr ? scheduler->now() : std::chrono::steady_clock::now();
+  return scheduler != nullptr ? scheduler->now() : trace::control::now();
 }
 
 namespace detail {
@@ -65,7 +66,9 @@ void scheduler_core::run() {
   stack_mark_ = __builtin_frame_address(0);
   do {
     take_turns();
+    resumed_from.store({}, std::memory_order_relaxed);
     poll();
+    if (trace::is_on()) attend_to_trace(false);
   } while (!ready_.empty() || !jobs_.empty() || wait_for_work());
   finish();
   if (failure_.failed()) std::exchange(failure_, {}).raise({});
@@ -81,14 +84,18 @@ void scheduler_core::enter() {
     throw usage_error(fmt::format(
         "{} is already running on another thread. Each thread needs its own.", title()));
   }
+  trace::roster::join(*this);
+  trace::listen_for_viewers();
   this_thread.scheduler = this;
   this_thread_memory.open();
   if (trace::is_on()) {
+    known_to_recording_ = trace::current_recording;
     trace::note_handover();
     trace::record(trace::scheduler_started{
         id(), is_simulated(), static_cast<trace::number>(clock_.time_since_epoch().count()),
         options_.seed.has_value(), options_.seed.value_or(0)});
   }
+  trace::stream::is_scheduling = true;
   read_mail();
 }
 
@@ -97,6 +104,8 @@ void scheduler_core::finish() noexcept {
   while (!objects_.empty()) objects_.pop_front().leave(*this);
   if (std::exchange(has_claimed_objects_, false)) listed_object::leave_all(*this);
   if (trace::is_on()) trace::record(trace::scheduler_finished{id()});
+  trace::stream::is_scheduling = false;
+  trace::roster::leave(*this);
   if (stopping_ != stop_reason::shutdown) stopping_ = stop_reason::none;
   is_reporting_deadlock_ = false;
   this_thread_memory.close();
@@ -124,7 +133,7 @@ void scheduler_core::take_turns() noexcept {
 }
 
 void scheduler_core::take_traced_turn() noexcept {
-  take_snapshot_if_due();
+  attend_to_trace(true);
   if (!watchdog_ || !watchdog_->is_for_this_recording())
     watchdog_ = std::make_unique<watchdog>(!is_simulated());
   task_record& next = next_task();
@@ -140,6 +149,7 @@ void scheduler_core::take_traced_turn() noexcept {
 }
 
 [[gnu::always_inline]] inline void scheduler_core::resume(task_record& next) noexcept {
+  resumed_from.store(next.site_, std::memory_order_relaxed);
   next.runs_at_once_ = false;
   this_thread.task = &next;
   this_thread.budget = ready_operations_in_a_turn;
@@ -184,13 +194,17 @@ void scheduler_core::read_mail() noexcept {
   inbox::mail mail;
   inbox_->take(mail);
   jobs_.splice(mail.jobs);
-  while (!mail.tasks.empty()) mail.tasks.pop_front().arrive();
+  while (!mail.tasks.empty()) {
+    task_record& newcomer = mail.tasks.pop_front();
+    if (trace::is_on()) newcomer.trace_arrival();
+    newcomer.arrive();
+  }
   if (mail.asks_for_shutdown) stop_tasks(stop_reason::shutdown, {});
 }
 
 // Reading the clock costs as much as a few short turns. Poll often only when turns are long.
 void scheduler_core::read_real_clock() noexcept {
-  const time_point present = std::chrono::steady_clock::now();
+  const time_point present = trace::control::now();
   const bool was_slow = present - std::exchange(clock_, present) > longest_between_polls;
   turns_between_polls_ =
       was_slow ? 1 : std::min(2 * turns_between_polls_, most_turns_between_polls);
@@ -229,8 +243,9 @@ bool scheduler_core::wait_for_work() {
 void scheduler_core::pass_time(bool for_jobs_only) {
   if (!can_jump()) {
     const bool has_deadline = !timers_.empty() && !is_simulated();
-    inbox_->sleep(reactor(), has_deadline ? timers_.next_deadline() : time_point::max(),
-                  for_jobs_only);
+    const time_point deadline = has_deadline ? timers_.next_deadline() : time_point::max();
+    inbox_->sleep(reactor(), trace::control::on_steady_clock(deadline), for_jobs_only);
+    if (trace::is_on()) trace::read_clock();  // or the sleep would count as the next task's turn
   } else if (for_jobs_only || !inbox_->has_mail()) {
     jump_clock();
   }
@@ -245,7 +260,7 @@ void scheduler_core::jump_clock() noexcept {
 }
 
 time_point scheduler_core::now() const noexcept {
-  return is_simulated() ? clock_ : std::chrono::steady_clock::now();
+  return is_simulated() ? clock_ : trace::control::now();
 }
 
 reactor& scheduler_core::reactor() {

@@ -15,13 +15,14 @@
 #include "orrery/core/ready_queue.hpp"
 #include "orrery/core/shared_object.hpp"
 #include "orrery/core/timer_queue.hpp"
+#include "orrery/trace/roster.hpp"
 
 namespace orrery::detail {
 
 class task_picker;
 class watchdog;
 
-class scheduler_core : public shared_object {
+class scheduler_core : public shared_object, private trace::roster::member {
  public:
   scheduler_core(options chosen, std::source_location site);
 
@@ -77,6 +78,11 @@ class scheduler_core : public shared_object {
   // For channels and locks, which it has to let go of when run() returns.
   void note_claim() noexcept { has_claimed_objects_ = true; }
 
+  // True during its first snapshot in a recording that began after its run() did.
+  [[nodiscard]] bool is_new_to_trace() const noexcept {
+    return known_to_recording_ != trace::current_recording.load(std::memory_order_relaxed);
+  }
+
   // Everything on the thread's stack below this address is gone once the running task suspends.
   [[nodiscard]] const void* stack_mark() const noexcept { return stack_mark_; }
 
@@ -108,7 +114,10 @@ class scheduler_core : public shared_object {
   void break_deadlock();
   [[nodiscard]] std::string deadlock_report();
 
-  void take_snapshot_if_due() noexcept;
+  void attend_to_trace(bool before_a_turn) noexcept;
+  void take_snapshot() noexcept;
+  void nudge() noexcept final;
+  [[nodiscard]] std::string title_for_viewers() const final;
   [[nodiscard]] object_figures figures() noexcept final;
 
   ready_queue ready_;
@@ -139,6 +148,7 @@ class scheduler_core : public shared_object {
   bool is_reporting_deadlock_ = false;
   std::atomic<bool> is_running_{false};
   const void* stack_mark_ = nullptr;
+  std::uint32_t known_to_recording_ = 0;
 };
 
 // The running task. Throws a usage_error that names `what` if there is none.

@@ -75,6 +75,7 @@ void scheduler_core::stop_tasks(stop_reason why, std::source_location site) noex
 
 void scheduler_core::break_deadlock() {
   const std::string report = deadlock_report();
+  if (!is_reporting_deadlock_) trace::note_deadlock();
   if (!failure_.failed()) {
     failure_.fail(std::make_exception_ptr(deadlock_error("orrery: " + report)));
     is_reporting_deadlock_ = true;

@@ -1,5 +1,6 @@
 #include "orrery/core/shared_object.hpp"
 
+#include "orrery/core/scheduler_core.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
@@ -19,10 +20,10 @@ trace::object_id shared_object::id() noexcept {
   return traced_object::id();
 }
 
-void shared_object::snapshot(scheduler_core& /*taker*/) noexcept {
+void shared_object::snapshot(scheduler_core& taker) noexcept {
   const std::scoped_lock lock(guard());
   trace::note_handover();
-  if (is_in_trace()) describe();
+  if (is_in_trace() || taker.is_new_to_trace()) describe();
 }
 
 }  // namespace orrery::detail

@@ -82,11 +82,17 @@ std::stop_token task_record::stop_token() {
 }
 
 trace::task_id task_record::id() noexcept {
-  if (!id_.is_known() && state_ != task_state::done && state_ != task_state::cancelled) {
-    root_->id();
-    id_ = root_->id_;
+  // Another thread, which has its future, must not look at a frame that may be ending.
+  if (!id_.is_known() && scheduler_ == this_thread.scheduler && state_ != task_state::done &&
+      state_ != task_state::cancelled) {
+    id_.share(root_->id());
   }
   return id_.get();
+}
+
+// The thread that made it has told all this, but in a part of the trace that may not be kept.
+void task_record::trace_arrival() noexcept {
+  trace::record(trace::task_arrived{id(), trace::site_of(root_->function_), root_->given_name()});
 }
 
 void task_record::trace_start() noexcept {

@@ -37,7 +37,7 @@ class task_record : public operation_owner, public list_link<task_record> {
     scheduler_ = &scheduler;
     started_at_ = site;
     site_ = root.function_;
-    if (trace::is_on()) id();
+    if (trace::is_on()) id_.share(root.id());
   }
 
   // Makes it ready, on its scheduler's thread. With `at_once` it goes to the front of the queue.
@@ -156,6 +156,7 @@ class task_record : public operation_owner, public list_link<task_record> {
   bool raise_stop_flag(stop_reason why) noexcept;
   void cancel_wait() noexcept;
 
+  void trace_arrival() noexcept;
   void trace_start() noexcept;
   void trace_push() noexcept;
   void trace_pop() noexcept;

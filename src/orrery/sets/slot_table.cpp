@@ -44,15 +44,19 @@ void slot_table::bind(std::source_location site) {
   }
   scheduler_ = this_thread.scheduler;
   scheduler_->adopt(*this);
-  opener_ = running_task_id();
+  opener_ = task_mention::of_running_task();
 }
 
 void slot_table::occupy(std::size_t index, holder& occupant, bool hidden) noexcept {
   slot& taken = slots_[index];
-  taken = {&occupant, taken.generation + 1, ++serial_, running_task_id()};
+  taken = {&occupant, taken.generation + 1, ++serial_, task_mention::of_running_task()};
   masks_.used |= bit_of(index);
   masks_.active |= bit_of(index);
   if (hidden) masks_.hidden |= bit_of(index);
+  if (trace::is_on() && count_of(masks_.used) == slots_.size()) {
+    id();  // which may be a step of its own
+    if (trace::stream* out = trace::stream::of_this_thread()) out->note_full_set();
+  }
 }
 
 // Recurs through gates of gates, so at most 64 deep.
@@ -155,15 +159,15 @@ void slot_table::leave(scheduler_core& /*finished*/) noexcept {
 }
 
 object_figures slot_table::figures() noexcept {
-  return {.capacity = slots_.size(), .holder = opener_};
+  return {.capacity = slots_.size(), .holder = opener_.id()};
 }
 
 void slot_table::snapshot(scheduler_core& /*taker*/) noexcept {
   describe();
   // A hidden child belongs to its parent's task, whoever was running when it started.
   for (slot_mask visible = masks_.used & ~masks_.hidden; visible != 0; visible &= visible - 1) {
-    const slot& each = slots_[first_of(visible)];
-    each.occupant->operation().snapshot(each.starter);
+    slot& each = slots_[first_of(visible)];
+    each.occupant->operation().snapshot(each.starter.id());
   }
   for (std::size_t index = 0; index < slots_.size() && slots_[index].generation > 0; ++index) {
     const slot& each = slots_[index];

@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "orrery/core/operation.hpp"
+#include "orrery/core/task_mention.hpp"
 #include "orrery/core/traced_object.hpp"
 
 namespace orrery::detail {
@@ -39,7 +40,7 @@ struct slot {
   holder* occupant = nullptr;
   std::uint64_t generation = 0;  // how many operations the slot has had
   std::uint64_t serial = 0;      // how many the whole set had had when this one started
-  trace::task_id starter{};
+  task_mention starter;
 };
 
 class slot_table : public traced_object {
@@ -121,7 +122,7 @@ class slot_table : public traced_object {
   masks masks_;
   std::uint64_t serial_ = 0;
   scheduler_core* scheduler_ = nullptr;
-  trace::task_id opener_{};
+  task_mention opener_;
   int ending_depth_ = 0;  // a gate ends inside the end of its member
 };
 

@@ -116,8 +116,13 @@ void buffer_pool::take_back(std::byte* block) noexcept {
   waiters_.wake_front();
 }
 
+std::size_t buffer_pool::index_of(const std::byte* block) const noexcept {
+  return static_cast<std::size_t>(block - memory_.data()) / block_size_;
+}
+
 void buffer_pool::note_owner(const std::byte* block, owner now) noexcept {
-  const std::size_t index = static_cast<std::size_t>(block - memory_.data()) / block_size_;
+  const std::size_t index = index_of(block);
+  now.recording = trace::current_recording;
   owners_[index] = now;
   trace::record(trace::buffer_moved{id(), index, now.place, now.id});
 }
@@ -125,10 +130,15 @@ void buffer_pool::note_owner(const std::byte* block, owner now) noexcept {
 void buffer_pool::snapshot(detail::scheduler_core& taker) noexcept {
   const std::scoped_lock lock(guard());
   shared_object::snapshot(taker);
-  for (std::size_t index = 0; is_in_trace() && index < owners_.size(); ++index) {
-    const owner& now = owners_[index];
-    if (now.place != trace::buffer_place::pool)
-      trace::record(trace::buffer_moved{id(), index, now.place, now.id});
+  if (!is_in_trace()) return;
+  std::vector<bool> is_free(capacity());
+  for (const std::byte* block : free_) is_free[index_of(block)] = true;
+  for (std::size_t index = 0; index < capacity(); ++index) {
+    // Who has a buffer that was lent before the recording began is not known.
+    const owner now = owners_[index].recording == trace::current_recording
+                          ? owners_[index]
+                          : owner{trace::buffer_place::task};
+    if (!is_free[index]) trace::record(trace::buffer_moved{id(), index, now.place, now.id});
   }
 }
 

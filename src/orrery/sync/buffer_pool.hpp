@@ -116,10 +116,12 @@ class buffer_pool final : private detail::shared_object {
   struct owner {
     trace::buffer_place place = trace::buffer_place::pool;
     std::uint64_t id = 0;
+    std::uint32_t recording = 0;  // the one that knows of this owner
   };
 
   void lend(unique_buffer& vacant, owner to) noexcept;
   void take_back(std::byte* block) noexcept;
+  [[nodiscard]] std::size_t index_of(const std::byte* block) const noexcept;
   void note_owner(const std::byte* block, owner now) noexcept;
   void snapshot(detail::scheduler_core& taker) noexcept override;
   detail::object_figures figures() noexcept override;

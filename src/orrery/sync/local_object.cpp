@@ -16,8 +16,8 @@ bool local_object::try_to_claim() noexcept {
   // What main() filled before run() may be used by the tasks of that run().
   const bool is_taken = user != this && user != thread;
   if (is_taken && !is_free_to_move()) return false;
-  // The scheduler that had it may be describing it this very moment.
-  const auto no_snapshot = is_taken ? hold_off_snapshots() : std::unique_lock<std::mutex>();
+  // Another scheduler may be describing it this very moment.
+  const auto no_snapshot = user != thread ? hold_off_snapshots() : std::unique_lock<std::mutex>();
   if (!user_.compare_exchange_strong(user, us)) return false;
   if (this_thread.scheduler != nullptr) this_thread.scheduler->note_claim();
   if (trace::is_on()) {
@@ -46,9 +46,10 @@ void local_object::access_or_abort() noexcept {
 }
 
 void local_object::snapshot(scheduler_core& taker) noexcept {
-  if (user_.load() != &taker) return;
-  describe();
-  describe_parts();
+  const void* const user = user_.load();
+  const bool is_unused = user == this || user == &this_thread;
+  if (user == &taker || (is_unused && (is_in_trace() || taker.is_new_to_trace()))) describe();
+  if (user == &taker) describe_parts();
 }
 
 void local_object::leave(scheduler_core& finished) noexcept {

@@ -30,7 +30,7 @@ permits::~permits() {
 bool permits::try_take(std::source_location site) {
   access(site);
   if (available_ == 0) return false;
-  take(running_task_id());
+  take(task_mention::of_running_task());
   return true;
 }
 
@@ -44,10 +44,10 @@ void permits::give_back() noexcept {
   add(1);
 }
 
-void permits::take(trace::task_id taker) noexcept {
+void permits::take(task_mention taker) noexcept {
   --available_;
   if (is_mutex_) holder_ = taker;
-  if (trace::is_on()) trace::record(trace::permit_taken{id(), taker, available_});
+  if (trace::is_on()) trace::record(trace::permit_taken{id(), taker.id(), available_});
 }
 
 // Permits go straight to those who wait, so there is never a free one for a newcomer to jump at.
@@ -62,13 +62,13 @@ void permits::add(std::size_t count) noexcept {
 }
 
 object_figures permits::figures() noexcept {
-  return {.capacity = initial_, .level = available_, .holder = holder_};
+  return {.capacity = initial_, .level = available_, .holder = holder_.id()};
 }
 
 void permit_operation::drive(wake why) {
   if (why == wake::start) {
     source_->access(site());
-    taker_ = running_task_id();
+    taker_ = task_mention::of_running_task();
     if (source_->available_ == 0 || !source_->waiters_.empty()) {
       arm(source_->waiters_);
       return;
@@ -76,6 +76,11 @@ void permit_operation::drive(wake why) {
     grant();
   }
   publish_success();
+}
+
+void permit_operation::snapshot(trace::task_id owner) noexcept {
+  taker_.id();  // only now can it be looked up
+  operation_base::snapshot(owner);
 }
 
 void permit_operation::grant() noexcept {

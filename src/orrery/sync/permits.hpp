@@ -6,6 +6,7 @@
 #include <source_location>
 #include <string_view>
 
+#include "orrery/core/task_mention.hpp"
 #include "orrery/sync/local_object.hpp"
 
 namespace orrery::detail {
@@ -29,7 +30,7 @@ class permits final : public local_object {
  private:
   friend class permit_operation;
 
-  void take(trace::task_id taker) noexcept;
+  void take(task_mention taker) noexcept;
   void add(std::size_t count) noexcept;
   object_figures figures() noexcept override;
 
@@ -37,7 +38,7 @@ class permits final : public local_object {
   std::size_t initial_;
   std::size_t available_;
   std::size_t uncollected_ = 0;  // permits held by operations whose owners have not taken them yet
-  trace::task_id holder_{};
+  task_mention holder_;
   bool is_mutex_;
 };
 
@@ -66,9 +67,10 @@ class permit_operation : public operation_base {
 
   void drive(wake why) final;
   void grant() noexcept;
+  void snapshot(trace::task_id owner) noexcept final;
 
   permits* source_;
-  trace::task_id taker_{};
+  task_mention taker_;
   bool is_lock_;
   bool has_permit_ = false;
 };

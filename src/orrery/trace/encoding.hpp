@@ -85,4 +85,13 @@ void append_encoded(const Event& event, std::string& bytes, recent_ids& recent) 
   bytes.resize(static_cast<std::size_t>(encode(event, bytes.data() + used, recent) - bytes.data()));
 }
 
+// For a chunk of one event.
+template <class Event>
+std::string encoded(const Event& only) {
+  std::string bytes;
+  recent_ids recent;
+  append_encoded(only, bytes, recent);
+  return bytes;
+}
+
 }  // namespace orrery::trace

@@ -47,6 +47,14 @@ using text = std::string_view;
        F(bool, reported))                                                                          \
   NOTE(15, snapshot_ended, "The description is whole.", F(object_id, scheduler))                   \
                                                                                                    \
+  STEP(120, state_learned, "A snapshot has told what the reader did not know. Made by the reader.",\
+       F(object_id, scheduler))                                                                    \
+  NOTE(121, scheduler_stuck, "As the trace ended, a turn that began here had lasted this long.",   \
+       F(text, scheduler) F(text, function) F(text, file) F(number, line) F(number, seconds))      \
+  NOTE(122, breakpoint_hit, "The step before this paused the process.", F(break_cause, cause))     \
+  NOTE(123, task_arrived, "Says again what a task is, as a scheduler takes it from its inbox.",    \
+       F(task_id, task) F(site_id, function) F(text, name))                                        \
+                                                                                                   \
   STEP(20, scheduler_started, "run() begins on this thread, with its clock at this reading.",      \
        F(object_id, scheduler) F(bool, simulated) F(number, clock) F(bool, seeded) F(number, seed))\
   STEP(21, scheduler_finished, "run() returns.", F(object_id, scheduler))                          \

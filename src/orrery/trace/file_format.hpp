@@ -11,6 +11,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace orrery::trace {
@@ -49,6 +50,13 @@ inline std::uint64_t checksum_of(chunk_header header, std::string_view events) {
   header.checksum = 0;
   const auto seed = XXH3_64bits(&header, sizeof header);
   return XXH3_64bits_withSeed(events.data(), events.size(), seed) | 1U;
+}
+
+// Adds a finished chunk to the bytes of a file. Its length and checksum are filled in here.
+inline void append_chunk(std::string& file, chunk_header header, std::string_view events) {
+  header.length = static_cast<std::uint32_t>(events.size());
+  header.checksum = checksum_of(header, events);
+  file.append(reinterpret_cast<const char*>(&header), sizeof header).append(events);
 }
 
 }  // namespace orrery::trace

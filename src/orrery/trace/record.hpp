@@ -27,4 +27,7 @@ void note_handover() noexcept;
 // Says what this thread is for, before its first event.
 void set_thread_role(thread_role role) noexcept;
 
+// Has the flight recorder write its file, if there is one, and says so on standard error.
+void note_deadlock() noexcept;
+
 }  // namespace orrery::trace

@@ -8,11 +8,13 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "orrery/trace/identity.hpp"
 #include "orrery/trace/record.hpp"
@@ -28,7 +30,7 @@ struct recordings {
   std::mutex mutex;
   std::shared_ptr<session> current;
   std::uint32_t begun = 0;
-  bool is_forked_child = false;
+  std::vector<std::shared_ptr<session>> inherited;  // across a fork, and so never to be touched
   pthread_key_t stream_key{};  // unlike a thread_local, it outlives the program's own destructors
 };
 
@@ -49,8 +51,8 @@ void after_fork_in_child() {
   stream::forget_in_child();
   ::pthread_setspecific(all.stream_key, nullptr);
   if (all.current) {
-    all.current->file.disown_in_child();
-    all.is_forked_child = true;
+    if (all.current->file) all.current->file->disown_in_child();
+    all.inherited.push_back(std::move(all.current));
   }
   all.mutex.unlock();
 }
@@ -106,14 +108,16 @@ class environment_recorder {
     if (!expand_process_id(path)) ::unsetenv("ORRERY_TRACE");
 
     recorder_options options;
-    if (const char* limit = ::secure_getenv("ORRERY_TRACE_LIMIT")) {
-      const std::optional<std::uint64_t> size = parse_size(limit);
-      if (!size) {
-        complain(path, fmt::format("ORRERY_TRACE_LIMIT={} is not a size such as 200M", limit));
-        return;
-      }
-      options.size_limit = *size;
-    }
+    const auto read_size = [&path](const char* name, auto& size) {
+      const char* given = ::secure_getenv(name);
+      const std::optional<std::uint64_t> parsed = given != nullptr ? parse_size(given) : size;
+      if (!parsed) complain(path, fmt::format("{}={} is not a size such as 200M", name, given));
+      size = parsed.value_or(0);
+      return parsed.has_value();
+    };
+    if (!read_size("ORRERY_TRACE_LIMIT", options.size_limit) ||
+        !read_size("ORRERY_TRACE_LAST", options.keep_last))
+      return;
     recorder_.emplace(path, options);
   }
 
@@ -124,18 +128,53 @@ class environment_recorder {
 // Made before the program's own globals and destroyed after them, so it sees all that they do.
 [[gnu::init_priority(101)]] environment_recorder from_environment;
 
+// Call it with the lock held. A recording that was going on ends, as its number is no longer
+// current.
+void begin_recording(recordings& all, const std::shared_ptr<session>& begun) {
+  begun->number = ++all.begun;
+  all.current = begun;
+  identity<task_id>::begin_recording();
+  identity<operation_id>::begin_recording();
+  identity<object_id>::begin_recording();
+  current_recording = begun->number;
+}
+
+std::shared_ptr<session> flight_recording() {
+  recordings& all = all_recordings();
+  const std::scoped_lock lock(all.mutex);
+  return all.current && !all.current->flight_path.empty() ? all.current : nullptr;
+}
+
+bool write_out(session& flight) noexcept {
+  try {
+    std::string bytes = flight.tap.kept_trace().value();
+    append_chunk(bytes, {.thread = appendix_thread}, encoded(recording_ended{ending::ran_on}));
+    trace_file(flight.flight_path, UINT64_MAX).fill_with(bytes);
+    return true;
+  } catch (const std::exception& error) {
+    complain(flight.flight_path, error.what());
+    return false;
+  }
+}
+
 }  // namespace
 
 recorder::recorder(const std::string& path, recorder_options options) {
   recordings& all = all_recordings();
   try {
     const std::scoped_lock lock(all.mutex);
-    if (all.current) throw std::runtime_error("this program is already being recorded");
-    all.current = std::make_shared<session>(path, options, ++all.begun);
-    identity<task_id>::begin_recording();
-    identity<operation_id>::begin_recording();
-    identity<object_id>::begin_recording();
-    current_recording = number_ = all.begun;
+    if (all.current && !all.current->is_for_viewers)
+      throw std::runtime_error("this program is already being recorded");
+    const auto made = std::make_shared<session>();
+    made->options = options;
+    if (options.keep_last == 0) {
+      made->file.emplace(path, options.size_limit);
+    } else {
+      made->flight_path = std::filesystem::absolute(path);  // the program may change its folder
+      made->tap.keep_last(options.keep_last);
+    }
+    begin_recording(all, made);
+    session_ = made;
   } catch (const std::runtime_error& error) {
     complain(path, error.what());
     return;
@@ -144,18 +183,53 @@ recorder::recorder(const std::string& path, recorder_options options) {
 }
 
 recorder::~recorder() {
-  recordings& all = all_recordings();
-  if (number_ == 0 || all.is_forked_child) return;
-  if (is_on()) {
+  if (!session_ || session_->process != ::getpid()) return;
+  if (current_recording == session_->number) {
     note_handover();
     record(recording_ended{ending::program_ended});
+    std::uint32_t ours = session_->number;
+    current_recording.compare_exchange_strong(ours, 0);
+    stream::replace_own(nullptr);
   }
-  current_recording = 0;
-  stream::replace_own(nullptr);
+  end_recording(*session_);
+}
+
+std::shared_ptr<session> recording_for_viewers() {
+  recordings& all = all_recordings();
   const std::scoped_lock lock(all.mutex);
-  all.current->has_ended = true;
-  all.current->file.close();
+  if (!is_on()) {
+    const auto made = std::make_shared<session>();
+    made->is_for_viewers = true;
+    begin_recording(all, made);
+  }
+  return all.current;
+}
+
+void end_recording(session& ended) noexcept {
+  recordings& all = all_recordings();
+  const std::scoped_lock lock(all.mutex);
+  ended.has_ended = true;
+  if (ended.file) ended.file->close();
+  if (all.current.get() != &ended) return;
+  current_recording = 0;
   all.current.reset();
+}
+
+void prepare_recordings_for_forks() {
+  all_recordings();
+}
+
+bool write_flight_record() noexcept {
+  const std::shared_ptr<session> flight = flight_recording();
+  return flight && write_out(*flight);
+}
+
+void note_deadlock() noexcept {
+  const std::shared_ptr<session> flight = flight_recording();
+  if (!flight || !write_out(*flight)) return;
+  std::fputs(
+      fmt::format("orrery: what led to the deadlock is in {}.\n", flight->flight_path).c_str(),
+      stderr);
 }
 
 void stream::replace_own(std::unique_ptr<stream> replacement) noexcept {

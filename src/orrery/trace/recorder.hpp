@@ -4,15 +4,22 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace orrery::trace {
+
+struct session;
 
 struct recorder_options {
   std::uint64_t size_limit = std::uint64_t{1} << 30U;
 
   // The least number of bytes between two snapshots. With 0, one precedes every resumption.
   std::size_t snapshot_spacing = std::size_t{64} << 10U;
+
+  // With more than 0 it is a flight recorder: it keeps about this many of the latest bytes in
+  // memory, and writes the file only on a deadlock, or when write_flight_record() is called.
+  std::size_t keep_last = 0;
 };
 
 // Records every thread's events into a file for as long as it lives. One can record at a time.
@@ -26,8 +33,12 @@ class recorder {
   ~recorder();
 
  private:
-  std::uint32_t number_ = 0;
+  std::shared_ptr<session> session_;
 };
+
+// Writes what the flight recorder holds, over what it wrote before. From any thread, but not from a
+// signal handler. False if there is no flight recorder, or if it fails, which it then says.
+bool write_flight_record() noexcept;
 
 // Counts recordings from 1, and is 0 while there is none.
 extern constinit std::atomic<std::uint32_t> current_recording;

@@ -110,6 +110,16 @@ void trace_file::release(const stretch& done, std::size_t used) {
   }
 }
 
+void trace_file::fill_with(std::string_view trace) const {
+  if (trace.size() > size_limit_) throw std::runtime_error("the limit on file size is too low");
+  for (std::size_t done = 0; done < trace.size();) {
+    const ssize_t count =
+        ::pwrite(descriptor_, trace.data() + done, trace.size() - done, static_cast<off_t>(done));
+    if (count < 0) throw std::runtime_error(last_error());
+    done += static_cast<std::size_t>(count);
+  }
+}
+
 void trace_file::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;

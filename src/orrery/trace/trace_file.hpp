@@ -9,6 +9,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "orrery/trace/vocabulary.hpp"
@@ -34,6 +35,9 @@ class trace_file {
 
   // Unmaps a stretch, and gives back what it did not use if it is the file's last.
   void release(const stretch& done, std::size_t used);
+
+  // Replaces all that is in it. Throws std::runtime_error.
+  void fill_with(std::string_view trace) const;
 
   // Hands out nothing more, and lets others use the file.
   void close();

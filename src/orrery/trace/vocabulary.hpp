@@ -101,8 +101,11 @@ ORRERY_ENUM(security, ORRERY_SECURITIES)
 #define ORRERY_THREAD_ROLES(X) X(plain) X(pool_worker) X(watchdog)
 ORRERY_ENUM(thread_role, ORRERY_THREAD_ROLES)
 
-#define ORRERY_ENDINGS(X) X(program_ended) X(size_limit) X(write_failed)
+#define ORRERY_ENDINGS(X) X(program_ended) X(size_limit) X(write_failed) X(ran_on)
 ORRERY_ENUM(ending, ORRERY_ENDINGS)
+
+#define ORRERY_BREAK_CAUSES(X) X(none) X(line) X(task) X(cancellation) X(exception) X(full_set)
+ORRERY_ENUM(break_cause, ORRERY_BREAK_CAUSES)
 // clang-format on
 
 // Labels of the built-in operations that the tools treat specially.
