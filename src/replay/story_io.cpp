@@ -12,7 +12,7 @@ std::string narrator::tell(const trace::bytes_moved& e) const {
   const std::string bytes = count_of(e.count, "byte");
   if (target == nullptr) return fmt::format("{} moves {}.", capitalized(what(e.operation)), bytes);
   if (target->security == security::handshaking) {
-    return fmt::format("{} takes a turn in the TLS handshake on {}: it {} {}.", who(op->owner),
+    return fmt::format("{} takes a turn in the handshake on {}: it {} {}.", who(op->owner),
                        what(target->id), is_inward ? "reads" : "writes", bytes);
   }
   const bool is_file = target->kind == object_kind::file;
@@ -42,7 +42,7 @@ std::string narrator::tell(const trace::lease_changed& e) const {
 std::string narrator::tell(const trace::security_changed& e) const {
   const std::string stream = what(e.object);
   switch (e.to) {
-    case security::handshaking: return fmt::format("A TLS handshake begins on {}.", stream);
+    case security::handshaking: return fmt::format("A handshake begins on {}.", stream);
     case security::secure:
       return fmt::format("The handshake on {} is complete: from here on it is encrypted.", stream);
     case security::failed: return fmt::format("TLS has failed on {}, for good.", stream);

@@ -90,9 +90,10 @@ class object_transition : public task_transition {
 
   void operator()(const trace::bytes_moved& e) {
     constexpr std::size_t most_turns = 16;
-    const operation* mover = now_.find(e.operation);
+    operation* mover = lookup(now_.operations, e.operation);
     object* stream = mover != nullptr ? lookup(now_.objects, mover->object) : nullptr;
     if (stream == nullptr || stream->security != security::handshaking) return;
+    mover->armed = trace::source::none;  // it is in the middle of a step
     auto& turns = stream->turns;
     if (!turns.empty() && turns.back().way == e.way) {
       turns.back().bytes += e.count;

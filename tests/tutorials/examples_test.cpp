@@ -1,4 +1,5 @@
 // What each example prints.
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -49,6 +50,9 @@ const std::map<std::string, std::string> expected_output = {
      "two are slow\n"
      "  asking east\n  asking west\n  asking north\n"
      "  after 200 ms: out of time\n"},
+    {"readiness_quorum",
+     "ready: output alarm\n"
+     "ready: input output\n"},
     {"shutdown",
      "shutting down\n"
      "mail is stopping\n"
@@ -67,6 +71,15 @@ const std::map<std::string, std::string> expected_output = {
      "backup is done\n"
      "all jobs are joined\n"},
 };
+
+// One that needs arguments or a peer is a dependency of the test program that provides those.
+bool has_tests_of_its_own(const std::string& name) {
+  const std::filesystem::directory_iterator folders(source_folder() / "tests");
+  return std::any_of(begin(folders), end(folders), [&](const std::filesystem::path& folder) {
+    const auto build_file = folder / "CMakeLists.txt";
+    return exists(build_file) && read_file(build_file).find("example_" + name) != std::string::npos;
+  });
+}
 
 }  // namespace
 
@@ -90,7 +103,7 @@ TEST_CASE("every example is tested, and is in the index") {
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
     if (file.extension() != ".cpp") continue;
     INFO(file);
-    CHECK(expected_output.contains(file.stem()));
+    CHECK((expected_output.contains(file.stem()) || has_tests_of_its_own(file.stem())));
     CHECK(index.find('(' + file.filename().string() + ')') != std::string::npos);
   }
 }

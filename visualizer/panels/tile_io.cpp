@@ -20,6 +20,11 @@ tone tone_of_io(const replay::object& object) {
   return object.security == security::secure ? tone::shield : tone::neutral;
 }
 
+// A server has many sockets, and most of them have little to show.
+void add_unless_empty(tile& picture, queue line) {
+  if (line.length > 0) picture.queues.push_back(std::move(line));
+}
+
 // The holder comes first, and those who queue stand behind it.
 queue queue_for_lease(const session& shown, const replay::object& stream, direction way) {
   queue line{fmt::format("{} lease", to_string(way)), {}, 0};
@@ -36,10 +41,11 @@ queue queue_for_lease(const session& shown, const replay::object& stream, direct
 }
 
 void add_turns(tile& picture, const session& shown, const replay::object& stream) {
-  picture.cell_size = {116, 40};
+  picture.cell_size = {100, 40};
   const auto add = [&]() -> cell& {
     cell& box = picture.cells.emplace_back();
-    box.corner = fmt::format("handshake, turn {}", picture.cells.size());
+    picture.wide = true;
+    box.corner = fmt::format("turn {}", picture.cells.size());
     return box;
   };
   for (const replay::handshake_turn& turn : stream.turns) {
@@ -64,12 +70,12 @@ void fill_io(tile& picture, const session& shown, const replay::object& object) 
   picture.status.push_back({replay::condition_of_io(object), tone_of_io(object)});
   if (!replay::is_stream(object.kind)) {
     const bool is_file = object.kind == replay::object_kind::file;
-    picture.queues.push_back(queue_of(shown, object.id, is_file ? "in flight" : "waiting"));
+    add_unless_empty(picture, queue_of(shown, object.id, is_file ? "in flight" : "waiting"));
     return;
   }
   add_turns(picture, shown, object);
-  picture.queues = {queue_for_lease(shown, object, direction::receive),
-                    queue_for_lease(shown, object, direction::send)};
+  for (const direction way : {direction::receive, direction::send})
+    add_unless_empty(picture, queue_for_lease(shown, object, way));
 }
 
 }  // namespace orrery::visualizer

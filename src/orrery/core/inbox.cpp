@@ -85,7 +85,10 @@ void inbox::sleep(reactor& where, time_point deadline, bool for_jobs_only) {
   const bool has_news = for_jobs_only ? !mail_.jobs.empty() : has_mail();
   if (!has_news) sleeping_in_ = &where;
   lock.unlock();
-  if (has_news) return where.poll();
+  if (has_news) {
+    where.poll();
+    return;
+  }
   where.wait_until(deadline);
   lock.lock();
   sleeping_in_ = nullptr;

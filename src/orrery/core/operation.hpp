@@ -309,6 +309,7 @@ class operation : public Base {
   stored<T> take_value() { return std::move(*value_); }
 
  protected:
+  using Base::Base;
   operation() = default;
   operation(operation&& other) noexcept : Base(std::move(other)) {}
   ~operation() = default;

@@ -68,9 +68,9 @@ void reactor::interrupt() {
 
 // Waking
 
-void reactor::poll() {
-  if (waits_ > 0) take_events(false);
-  poll_services();
+bool reactor::poll() {
+  const bool had_events = waits_ > 0 && take_events(false);
+  return poll_services() || had_events;
 }
 
 bool reactor::poll_services() noexcept {
@@ -81,15 +81,16 @@ bool reactor::poll_services() noexcept {
   return woke;
 }
 
-void reactor::take_events(bool may_sleep) {
+bool reactor::take_events(bool may_sleep) {
   std::array<epoll_event, most_events_in_a_poll> events;
   const int count =
       ::epoll_wait(epoll_.get(), events.data(), most_events_in_a_poll, may_sleep ? -1 : 0);
   if (count < 0 && errno != EINTR) throw std::system_error(last_error(), "epoll_wait");
-  if (count <= 0) return;
+  if (count <= 0) return false;
   if (trace::is_on()) trace::read_clock();
   for (const epoll_event& each : std::span(events).first(static_cast<std::size_t>(count)))
     dispatch(each.data.fd, each.events);
+  return true;
 }
 
 void reactor::dispatch(int tag, std::uint32_t events) {

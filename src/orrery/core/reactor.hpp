@@ -58,8 +58,8 @@ class reactor {
   // Returns when something has happened, or at the deadline, or sooner.
   void wait_until(time_point deadline);
 
-  // Wakes the operations whose descriptors are ready now.
-  void poll();
+  // Wakes the operations whose descriptors are ready now. Returns whether it found anything.
+  bool poll();
 
   // Ends wait_until(). From any thread.
   void interrupt();
@@ -102,7 +102,7 @@ class reactor {
   watched_descriptor& record_of(int descriptor);
   void set_alarm(time_point deadline);
   bool poll_services() noexcept;
-  void take_events(bool may_sleep);
+  bool take_events(bool may_sleep);
   void dispatch(int tag, std::uint32_t events);
 
   // A program that waits only for timers and threads sleeps here, and opens no descriptor.

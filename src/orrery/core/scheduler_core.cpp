@@ -247,7 +247,8 @@ void scheduler_core::pass_time(bool for_jobs_only) {
     inbox_->sleep(reactor(), trace::control::on_steady_clock(deadline), for_jobs_only);
     if (trace::is_on()) trace::read_clock();  // or the sleep would count as the next task's turn
   } else if (for_jobs_only || !inbox_->has_mail()) {
-    jump_clock();
+    // The steps that the last poll gave may have made other descriptors ready.
+    if (!reactor_ || !reactor_->poll()) jump_clock();
   }
 }
 

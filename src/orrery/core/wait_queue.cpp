@@ -24,6 +24,8 @@ wait_queue::~wait_queue() {
 }
 
 void wait_queue::wake(operation_base& waiter) noexcept {
+  // One that closes its own socket on its way out is still in that socket's queue.
+  if (waiter.has_ended()) return;
   // A step can wake another waiter, whose step wakes another. Only the first is taken at once, so
   // that a long chain of them does not grow the stack.
   if (detail::this_thread.is_waking) {
