@@ -88,7 +88,8 @@ TEST_CASE_METHOD(desk, "a set takes operations only, and the error says how a ta
                                 "  auto a = set.start(f(set));\n"
                                 "  auto b = set.start(orrery::offload([] {}));\n"
                                 "  co_return;\n}");
-  CHECK_THAT(errors, has("my.cpp:3:") && has("my.cpp:4:") && has("enters it through a future"));
+  CHECK_THAT(errors, has("my.cpp:3:") && has("my.cpp:4:") &&
+                         has("an Asio call enters it through a future"));
 }
 
 TEST_CASE_METHOD(desk, "a plain return in a coroutine is pointed to co_return") {

@@ -12,6 +12,8 @@
 namespace orrery::testing {
 
 inline std::ptrdiff_t open_descriptors() {
+  // The first run of a process opens what a viewer attaches to, for good.
+  if (detail::this_thread.scheduler == nullptr) run(yield());
   return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
 }
 

@@ -111,6 +111,25 @@ TEST_CASE("races, timeouts, gates, hidden children, locks and cancellation alloc
   CHECK(rounds.allocated() == 0);
 }
 
+TEST_CASE("transfers, leases, lines and datagrams allocate nothing") {
+  steady_state rounds(1000);
+  auto [near, far] = socket_pair();
+  datagram_socket mailbox(address::loopback());
+  mailbox.connect(mailbox.local_address());
+  buffered_reader reader(far);
+  buffer_pool pool(64, 1);
+  run([&]() -> task<> {
+    for (std::string line; rounds.has_more();) {
+      unique_buffer buffer = co_await pool.acquire();
+      co_await when_all(reader.read_line(line), reader.read_line(line),
+                        near.send_all("a line too long to lie inside a string\nand another\n"));
+      static_cast<void>(co_await as_result(with_timeout(0s, near.receive(buffer))));
+      co_await when_all(mailbox.receive(buffer), mailbox.send("packet"));
+    }
+  });
+  CHECK(rounds.allocated() == 0);
+}
+
 TEST_CASE("waiting for a descriptor, and an offload, allocate nothing") {
   steady_state rounds(1000);
   const pipe_ends pipe;

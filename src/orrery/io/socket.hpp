@@ -19,6 +19,12 @@ class basic_socket {
   // Its pending operations end with errc::closed, and so do later ones.
   void close(std::source_location site = std::source_location::current());
 
+  // The same, but the descriptor stays open, and is the caller's.
+  [[nodiscard]] unique_descriptor release(
+      std::source_location site = std::source_location::current()) {
+    return core()->close(site);
+  }
+
   // What the trace and messages call it, instead of the line where it was made.
   void set_name(std::string_view name) { core()->set_name(name); }
 
