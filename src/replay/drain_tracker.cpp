@@ -17,6 +17,9 @@ void drain_tracker::before(const state& now, const event& next) {
       [&](const trace::task_told_to_stop& e) { tell_task(now, e); },
       [&](const trace::task_ended& /*e*/) { end_task(now); },
       [&](const trace::operation_ended& e) { end_operation(now, e); },
+      [&](const trace::drain_blocked& e) {
+        if (drained_operation* listed = row_of(e.operation)) listed->blocked_thread = true;
+      },
       [&](const trace::object_ended& e) { end_object(now, e.object); });
 }
 
@@ -56,10 +59,12 @@ void drain_tracker::cancel_operation(const state& now,
   // An operation that leads to tasks, or that its own stopped task waits for, shows as those tasks.
   const bool is_leaf =
       op->children.empty() && label != trace::labels::task && label != trace::labels::scope;
-  if (is_leaf && (op->set != object_id::none || drain_of(op->owner) != index)) {
+  if (is_leaf &&
+      (op->set != object_id::none || drain_of(op->owner) != index || op->is_in_kernel())) {
     auto& listed = history_->drains[*index].operations;
     reached.row = listed.size();
     listed.push_back({short_name_of(*run_, now, *op), op->site});
+    listed.back().held_by_kernel = op->is_in_kernel();
     wait_for_one_more(*index);
   }
 }
@@ -91,12 +96,13 @@ void drain_tracker::end_task(const state& now) {
 }
 
 void drain_tracker::end_operation(const state& now, const trace::operation_ended& ended) {
-  const reached_operation* reached = lookup(operations_, ended.operation);
-  if (reached != nullptr && reached->row) {
-    drained_operation& listed = history_->drains[reached->drain].operations[*reached->row];
-    listed.ended = now.step + 1;
-    listed.result = ended.result;
-    one_has_ended(reached->drain, listed.ended);
+  if (drained_operation* listed = row_of(ended.operation)) {
+    listed->ended = now.step + 1;
+    listed->result = ended.result;
+    // One that ends with no word from the kernel was taken back before the kernel had begun.
+    const operation* op = now.find(ended.operation);
+    if (op != nullptr && op->is_in_kernel()) listed->held_by_kernel = false;
+    one_has_ended(operations_.at(ended.operation).drain, listed->ended);
   }
   operations_.erase(ended.operation);
   begun_by_.erase(ended.operation);
@@ -124,6 +130,12 @@ std::size_t drain_tracker::begin(const state& now, stop_reason reason, site_id s
   begun.ended = begun.asked.step;
   unfinished_.push_back(0);
   return history_->drains.size() - 1;
+}
+
+drained_operation* drain_tracker::row_of(operation_id id) {
+  const reached_operation* reached = lookup(operations_, id);
+  if (reached == nullptr || !reached->row) return nullptr;
+  return &history_->drains[reached->drain].operations[*reached->row];
 }
 
 void drain_tracker::wait_for_one_more(std::size_t drain) {

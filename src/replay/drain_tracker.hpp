@@ -37,6 +37,7 @@ class drain_tracker {
   void end_object(const state& now, object_id id);
 
   std::size_t begin(const state& now, stop_reason reason, site_id site, std::string title);
+  drained_operation* row_of(operation_id id);
   void wait_for_one_more(std::size_t drain);
   void one_has_ended(std::size_t drain, step_number step);
   [[nodiscard]] drain_index drain_of(task_id id) const;

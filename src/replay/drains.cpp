@@ -75,6 +75,18 @@ std::string occupation_of(const recording& run, const drain& cancellation,
                      with_article(label), place_of(run, longest->site));
 }
 
+// Names the request that the kernel was the last to let go of. Empty if it held none.
+std::string wait_for_kernel(const recording& run, const drain& cancellation) {
+  const drained_operation* last = nullptr;
+  for (const drained_operation& each : cancellation.operations) {
+    if (each.held_by_kernel && (last == nullptr || each.ended > last->ended)) last = &each;
+  }
+  if (last == nullptr) return "";
+  return fmt::format(" {} for the kernel to let go of the {} at {}.",
+                     last->blocked_thread ? "The whole thread waited" : "It waited", last->name,
+                     place_of(run, last->site));
+}
+
 std::string verdict_of(const recording& run, const drain& cancellation,
                        const std::vector<const task_life*>& path) {
   const run_time length = run.time_at(cancellation.ended) - run.time_at(cancellation.asked.step);
@@ -82,6 +94,11 @@ std::string verdict_of(const recording& run, const drain& cancellation,
   if (cancellation.ended != never) {
     opening = length == run_time{} ? "Everything gave way at once: the drain took no time."
                                    : fmt::format("The drain took {}.", format_duration(length));
+  }
+  if (const std::string kernel = wait_for_kernel(run, cancellation); !kernel.empty()) {
+    if (cancellation.ended != never && length == run_time{})
+      opening = "The clock stood still during the drain.";
+    opening += kernel;
   }
   if (path.empty()) return opening;
   const state nobody;

@@ -88,12 +88,14 @@ struct object_life {
   std::vector<std::vector<slot_span>> slots;  // of a set; a slot is free before its first span
 };
 
-// An operation that a drain cancelled directly, and not by way of its task.
+// An operation that a drain cancelled directly and not by way of its task, or that the kernel had.
 struct drained_operation {
   std::string name;
   site_id site{};
   step_number ended = never;
   outcome result = outcome::pending;
+  bool held_by_kernel = false;  // it could not end until the kernel let go
+  bool blocked_thread = false;  // a destructor waited for it
 };
 
 // One cancellation, from the request until the last thing it reached has ended. See drains.hpp.

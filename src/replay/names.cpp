@@ -124,7 +124,9 @@ class describer {
       case object_kind::datagram_socket:
         return (op.armed == trace::source::writable ? "room to send on " : "a datagram on ") +
                title;
-      case object_kind::file: return fmt::format("{} on {}", with_article(label), title);
+      case object_kind::file:
+        return fmt::format("{} on {}{}", with_article(label), title,
+                           op.is_in_kernel() ? ", in the kernel" : "");
       case object_kind::watcher: return "a change from " + title;
       case object_kind::signal_set: return "a signal from " + title;
       case object_kind::event:

@@ -62,7 +62,8 @@ bool is_notable(const recording& run, const state& before, const event& step) {
       [&](const trace::operation_woken& e) {
         const operation* op = before.find(e.operation);
         // Within one scheduler the step follows at once, and is told instead.
-        notable = op != nullptr && is_on_another_thread(before, *op);
+        notable = op != nullptr && (is_on_another_thread(before, *op) ||
+                                    (op->is_in_kernel() && op->cancelling != stop_reason::none));
       },
       [&](const trace::lease_changed& e) {
         // A lease is worth a word only when somebody has to wait for it.
@@ -72,7 +73,7 @@ bool is_notable(const recording& run, const state& before, const event& step) {
       },
       [&](const trace::operation_cancelling& e) {
         const operation* op = before.find(e.operation);
-        notable = op != nullptr && begins_a_drain(run, before, *op, e.why);
+        notable = op != nullptr && (begins_a_drain(run, before, *op, e.why) || op->is_in_kernel());
       },
       [&](const trace::operation_ended& e) { notable = is_notable_end(run, before, e); },
       [&](const trace::object_opened& e) { notable = is_scope(e.kind); },

@@ -134,6 +134,7 @@ struct operation {
   [[nodiscard]] bool is_queued() const {
     return armed != trace::source::none && woken_by.step == 0;
   }
+  [[nodiscard]] bool is_in_kernel() const { return armed == trace::source::kernel && is_queued(); }
 };
 
 struct slot {

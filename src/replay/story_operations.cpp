@@ -61,6 +61,8 @@ std::string narrator::tell(const trace::operation_armed& e) const {
 
 std::string narrator::tell(const trace::operation_woken& e) const {
   const operation* op = now_.find(e.operation);
+  if (op != nullptr && op->is_in_kernel())
+    return fmt::format("The kernel lets go of {}.", what(e.operation));
   const bool is_remote = op != nullptr && is_on_another_thread(now_, *op);
   return fmt::format("{} wakes {}{}.", actor(), what(e.operation),
                      is_remote ? ", on another thread" : "");
@@ -89,7 +91,10 @@ std::string narrator::stop_phrase(const trace::operation_cancelling& e) const {
 }
 
 std::string narrator::tell(const trace::operation_cancelling& e) const {
-  return fmt::format("{}{}.", stop_phrase(e), at(e.site));
+  const operation* op = now_.find(e.operation);
+  const bool is_held = op != nullptr && op->is_in_kernel();
+  return fmt::format("{}{}.{}", stop_phrase(e), at(e.site),
+                     is_held ? " It can't end while the kernel has it." : "");
 }
 
 std::string narrator::tell(const trace::shield_held& e) const {
@@ -111,7 +116,7 @@ std::string narrator::how_it_ends(const operation& op, const trace::operation_en
   if (op.cancelling != stop_reason::none && op.children.empty() && label != labels::scope) {
     return "has its result, which beats the cancellation";
   }
-  const task* waker = now_.acting_task();
+  const task* waker = op.armed == trace::source::kernel ? nullptr : now_.acting_task();
   return waker != nullptr && waker->id != op.owner && op.children.empty()
              ? "is completed by " + who(waker->id)
              : "ends";

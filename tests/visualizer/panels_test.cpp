@@ -14,8 +14,9 @@ using visualizer::point;
 
 TEST_CASE("no text overlaps or is cut off, in any tab, at any size") {
   constexpr replay::step_number stops = 12;
-  const std::string sample = GENERATE("one", "drain", "dozen", "thousand", "long-names", "races",
-                                      "threads", "schedulers", "gates", "hidden-child", "channels");
+  const std::string sample =
+      GENERATE("one", "drain", "dozen", "thousand", "long-names", "races", "threads", "schedulers",
+               "gates", "hidden-child", "channels", "kernel");
   screen view(trace_of(sample));
   for (const point size : {point{1280, 720}, point{1920, 1080}}) {
     view.resize(size);
@@ -37,6 +38,15 @@ TEST_CASE("the Drains tab says who cancelled whom, and what held the drain up") 
                                   Contains("in scope \"storage\"") &&
                                   Contains("cancelled at once") &&
                                   Contains("holds the drain up for 300 ms: shielded"));
+}
+
+TEST_CASE("the stage and the Drains tab show what the kernel has") {
+  screen view(trace_of("kernel"));
+  view.go_to(step_that_says(view.shown().run(), "can't end while the kernel has it"));
+  view.type(U"3");
+  CHECK_NOTHROW(view.place_of("the kernel"));
+  CHECK_THAT(view.all_text(), Contains("waited for the kernel to let go of the read") &&
+                                  Contains("the kernel has it, so the drain waits"));
 }
 
 TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by what they cancel") {

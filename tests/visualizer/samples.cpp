@@ -129,6 +129,21 @@ task<> threads() {
   co_await orrery::when_all(compress(), compress());
 }
 
+task<> read_zeros(orrery::file& zeros, orrery::unique_buffer block) {
+  for (;;) co_await zeros.read_at(0, block);
+}
+
+// A scope is stopped while the kernel has a buffer of each of its tasks.
+task<> kernel() {
+  orrery::buffer_pool blocks("blocks", 4096, 3);
+  orrery::file zeros = co_await orrery::file::open("/dev/zero");
+  co_await orrery::with_scope("readers", [&](orrery::scope& readers) -> task<> {
+    for (int count = 0; count < 2; ++count) readers.spawn(read_zeros(zeros, blocks.try_acquire()));
+    co_await orrery::yield();
+    readers.request_stop();
+  });
+}
+
 task<> gates() {
   orrery::completion_set<6> set{"replicas"};
   auto first = set.start(orrery::sleep_for(100ms));
@@ -210,6 +225,7 @@ int main(int count, char** arguments) {
       {"races", []() -> task<> { co_await orrery::with_scope("mirrors", races); }},
       {"threads", threads},
       {"schedulers", two_schedulers},
+      {"kernel", kernel},
       {"gates", gates},
       {"hidden-child", hidden_child},
       {"channels", channels}};

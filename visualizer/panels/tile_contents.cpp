@@ -79,6 +79,7 @@ void fill_set(tile& picture, const session& shown, const replay::object& set) {
     box.vacant = false;
     box.name = replay::short_name_of(shown.run(), shown.now(), *occupant);
     box.state = to_string(state);
+    if (occupant->is_in_kernel()) box.name += " in the kernel";
     // A gate's outcome is on its wire.
     if (occupant->result != outcome::pending && !occupant->gate) {
       box.name += fmt::format(
@@ -155,6 +156,10 @@ void show_owner(cell& box, const session& shown, const replay::buffer_owner& own
     box.task = holder->owner;
     box.name = fmt::format("{} of {}", replay::short_name_of(shown.run(), shown.now(), *holder),
                            number_of(holder->owner));
+    if (owner.place != replay::buffer_place::kernel) return;
+    box.detail = fmt::format("The kernel has it, for the {}. Nobody else may touch it.", box.name);
+    box.name = "the kernel";
+    box.shade = tone::accent;
   }
 }
 

@@ -217,15 +217,24 @@ void waterfall_view::draw_operation(canvas& ui, const replay::drained_operation&
   label.cut_left(indent_of(1));
   ui.text(label, drawn.name, face::small_strong, ui.colours.text);
   const float end = scale_.x_of(drawn.ended);
+  std::string_view words = "is asked to give way";
+  if (drawn.held_by_kernel) {
+    words = drawn.blocked_thread ? "the kernel has it, and the thread is blocked"
+                                 : "the kernel has it, so the drain waits";
+  }
   draw_bar(ui,
            {scale_.area.x, lane.middle(drain_bar_height).y, end - scale_.area.x, drain_bar_height},
-           tone::waiting, true, "is asked to give way");
+           drawn.held_by_kernel ? tone::accent : tone::waiting, !drawn.held_by_kernel, words,
+           drawn.held_by_kernel ? "in the kernel" : "");
   draw_mark(ui, scale_, drawn.ended, lane.centre().y, icon::gave_way, tone::stop, "it ends");
   annotate(ui, lane, end, replay::place_of(*scale_.run, drawn.site), ui.colours.panel);
   const bool gave_way = drawn.result == replay::outcome::cancelled;
+  // The simulated clock stands still for the kernel, which does not make it quick.
+  const bool is_timeless = drawn.held_by_kernel && scale_.run->info().simulated;
   ui.text(result,
           drawn.ended == never ? "still active"
-                               : fmt::format("{} {}", to_string(drawn.result), after(drawn.ended)),
+                               : fmt::format("{} {}", to_string(drawn.result),
+                                             is_timeless ? "in the end" : after(drawn.ended)),
           face::small, gave_way ? ui.colours[tone::stop].ink : ui.colours.text);
 }
 
