@@ -6,3 +6,12 @@ target_include_directories(orrery-bench SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(orrery-bench PRIVATE orrery orrery_host CLI11::CLI11)
 # Asio 1.22 does not notice by itself that clang has coroutines.
 target_compile_definitions(orrery-bench PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
+
+# With io_uring Asio is another library by the same name, so this copy gets a namespace of its own.
+add_library(bench_asio_files STATIC EXCLUDE_FROM_ALL file_reads_with_asio.cpp)
+target_include_directories(bench_asio_files SYSTEM PUBLIC ${ASIO_INCLUDE_DIR} ${URING_INCLUDE_DIR})
+target_link_libraries(bench_asio_files PUBLIC ${URING_LIBRARY})
+target_compile_definitions(bench_asio_files PRIVATE
+  ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE ASIO_HAS_IO_URING ASIO_DISABLE_EPOLL asio=asio_on_a_ring)
+target_sources(orrery-bench PRIVATE file_reads.cpp)
+target_link_libraries(orrery-bench PRIVATE bench_asio_files)

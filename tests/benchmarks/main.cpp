@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "file_reads.hpp"
 #include "host/files.hpp"
 #include "workloads.hpp"
 
@@ -21,12 +22,20 @@ struct comparison {
   bench::workload ours;
   bench::workload theirs;  // null where Asio has no counterpart
   std::uint64_t items;
+  bench::workload bare = nullptr;  // the same system calls, with no runtime around them
 };
 
 namespace ours = bench::with_orrery;
 namespace theirs = bench::with_asio;
 
-constexpr std::array<comparison, 13> comparisons = {{
+template <auto Ours, std::size_t Depth>
+constexpr comparison file_row(std::string_view name) {
+  using namespace bench::file_reads;
+  return {name, at_depth<Ours, Depth>, at_depth<with_asio, Depth>, 100'000,
+          at_depth<with_liburing, Depth>};
+}
+
+constexpr auto comparisons = std::to_array<comparison>({
     {"await a child task", ours::await_child, theirs::await_child, 2'000'000},
     {"yield among 100 tasks", ours::yield, theirs::yield, 1'000'000},
     {"spawn and join, 1,000 at a time", ours::spawn, theirs::spawn, 300'000},
@@ -42,7 +51,10 @@ constexpr std::array<comparison, 13> comparisons = {{
     {"drain of 1,000 tasks", ours::drain, nullptr, 1'000},
     {"drain of 10,000 tasks", ours::drain, nullptr, 10'000},
     {"drain of 100,000 tasks", ours::drain, nullptr, 100'000},
-}};
+    file_row<bench::file_reads::with_orrery, 1>("file read of 4 KiB, depth 1"),
+    file_row<bench::file_reads::with_orrery, 32>("file read of 4 KiB, depth 32"),
+    file_row<bench::file_reads::with_orrery_ring_only, 1>("file read by the ring, depth 1"),
+});
 
 double nanoseconds_an_item(bench::workload work, std::uint64_t items) {
   const auto began = std::chrono::steady_clock::now();
@@ -69,6 +81,7 @@ void compare(const comparison& row, unsigned rounds, const std::string& trace_pa
   samples traced;
   samples peer;
   samples ratio;
+  samples bare;
   for (unsigned round = 0; round < rounds; ++round) {
     const double our_time = nanoseconds_an_item(row.ours, row.items);
     untraced.add(our_time);
@@ -77,6 +90,7 @@ void compare(const comparison& row, unsigned rounds, const std::string& trace_pa
       peer.add(their_time);
       ratio.add(their_time / our_time);
     }
+    if (row.bare != nullptr) bare.add(nanoseconds_an_item(row.bare, row.items));
     const orrery::trace::recorder recording(trace_path);
     traced.add(nanoseconds_an_item(row.ours, row.items));
   }
@@ -85,6 +99,7 @@ void compare(const comparison& row, unsigned rounds, const std::string& trace_pa
     fmt::print("{:>9.1f}{:>8.1f}x  ({:.1f} to {:.1f})", peer.median(), ratio.median(),
                ratio.lower_quartile(), ratio.upper_quartile());
   }
+  if (row.bare != nullptr) fmt::print("  bare: {:.1f}", bare.median());
   fmt::print("\n");
 }
 
@@ -115,7 +130,11 @@ int main(int argc, char** argv) {
       rounds);
   fmt::print("{:<38}{:>8}{:>9}{:>9}{:>9}\n", "workload", "Orrery", "traced", "Asio", "ratio");
   for (const comparison& row : comparisons) {
-    if (row.name.find(only) != std::string_view::npos)
+    if (row.name.find(only) == std::string_view::npos) continue;
+    try {
       compare(row, rounds, scratch.path() / "bench.orr");
+    } catch (const std::system_error& refused) {  // as io_uring is, in most containers
+      fmt::print("{:<38}not measured: {}\n", row.name, refused.what());
+    }
   }
 }

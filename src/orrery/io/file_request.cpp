@@ -100,6 +100,7 @@ class file_ring final : public io_service {
   }
 
   [[nodiscard]] bool is_usable() const noexcept { return is_usable_; }
+  [[nodiscard]] bool has_batch() const noexcept { return !queue_.empty(); }
 
   // A request that the kernel has already is queued a second time to have it cancelled.
   void enqueue(file_request& request) noexcept { queue_.push_back(request); }
@@ -187,6 +188,10 @@ class file_ring final : public io_service {
 
 bool has_ring(scheduler_core& scheduler) {
   return file_ring::of(scheduler).is_usable();
+}
+
+bool has_batch_for_ring(scheduler_core& scheduler) {
+  return file_ring::of(scheduler).has_batch();
 }
 
 void file_request::submit(scheduler_core& scheduler, const file_call& call) {

@@ -67,7 +67,9 @@ class file_request final : public list_link<file_request>, private pool_work, pr
   place place_ = place::owner;
 };
 
-// Whether this scheduler's requests go to an io_uring. Makes the ring if it is not there yet.
+// Whether this scheduler's requests go to an io_uring, and whether some wait for its next poll.
+// Both make the ring if it is not there yet.
 bool has_ring(scheduler_core& scheduler);
+bool has_batch_for_ring(scheduler_core& scheduler);
 
 }  // namespace orrery::detail

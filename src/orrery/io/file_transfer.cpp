@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "orrery/core/scheduler_core.hpp"
 #include "orrery/trace/source_names.hpp"
 
 namespace orrery::detail {
@@ -17,11 +18,17 @@ void file_transfer_base::begin() {
   submit_the_rest();
 }
 
+// A ring takes a whole batch in one call, which is cheaper than a call for each read.
+bool file_transfer_base::could_share_a_system_call() {
+  const bool has_company = !scheduler().ready().empty() || !owner().awaits_only_this();
+  return has_company ? has_ring(scheduler()) : has_batch_for_ring(scheduler());
+}
+
 // Most reads are of what the kernel has in its cache, and this call takes that without ever waiting
 // for a disk. Returns whether nothing is left to ask for.
-bool file_transfer_base::read_from_cache() noexcept {
+bool file_transfer_base::read_from_cache() {
   if (!is_read() || !state().can_read_cache || memory_.size() > most_bytes_copied_in_a_step ||
-      must_be_repeatable())
+      must_be_repeatable() || could_share_a_system_call())
     return false;
   ssize_t count = 0;
   do {

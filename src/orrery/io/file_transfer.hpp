@@ -51,7 +51,8 @@ class file_transfer_base : public file_operation {
   bool salvage() noexcept final;
   [[nodiscard]] bool yields_value() const noexcept final { return is_read(); }
 
-  bool read_from_cache() noexcept;
+  bool could_share_a_system_call();
+  bool read_from_cache();
   void submit_the_rest();
 
   file_range range_;
