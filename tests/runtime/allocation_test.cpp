@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "support/programs.hpp"
 #include "support/providers.hpp"
 #include "support/runtime.hpp"
 
@@ -58,6 +59,30 @@ TEST_CASE("the counter sees an allocation") {
   std::vector<std::unique_ptr<int>> kept(1);
   while (rounds.has_more()) kept.front() = std::make_unique<int>();
   CHECK(rounds.allocated() == 10);
+}
+
+TEST_CASE("file transfers, changes and signals allocate nothing") {
+  ::setenv("ORRERY_IO_URING", GENERATE("on", "off"), 1);
+  const clock kind = GENERATE(clock::real, clock::simulated);
+  const temporary_folder scratch;
+  steady_state rounds(300);
+  const auto work = [&]() -> task<> {
+    const file notes = co_await file::open(scratch / "notes", file_mode::create);
+    recursive_watcher changes(scratch.path());
+    signal_set signals{SIGUSR1};
+    buffer_pool pool(64, 1);
+    unique_buffer block = pool.try_acquire();
+    while (rounds.has_more()) {
+      co_await notes.write_all_at(0, "words");
+      co_await with_timeout(1h, notes.read_at(0, block));
+      co_await notes.size();
+      co_await changes.next();
+      std::raise(SIGUSR1);
+      co_await signals.next();
+    }
+  };
+  run(work(), {.clock = kind});
+  CHECK(rounds.allocated() == 0);
 }
 
 TEST_CASE("a million rounds of start, wait and finish allocate nothing") {
