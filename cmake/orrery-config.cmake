@@ -1,4 +1,4 @@
-# Read by find_package(orrery). It gives the target orrery::orrery.
+# Read by find_package(orrery). It gives the targets orrery::orrery and orrery::explore.
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
 find_dependency(Threads)

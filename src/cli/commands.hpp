@@ -3,10 +3,12 @@
 // A command returns its exit status, or throws an exception whose message is for the user.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "cli/tracing.hpp"
+#include "replay/exploration.hpp"
 
 namespace orrery::cli {
 
@@ -63,5 +65,51 @@ struct state_options {
   bool json = false;
 };
 int state(const state_options& options);
+
+struct why_options {
+  std::string first;  // the trace, or with `pid` the task
+  std::string second;
+  int pid = 0;
+  std::string step;
+  bool all = false;
+  bool json = false;
+};
+int why(const why_options& options);
+
+struct check_options {
+  std::string trace;
+  int pid = 0;
+  double slow_drain = std::chrono::duration<double>(replay::finding_limits{}.slow_drain).count();
+  bool json = false;
+};
+int check(const check_options& options);
+
+struct explore_options {
+  std::string target;                  // a lesson or a source file, if one is named
+  std::vector<std::string> arguments;  // for that; or else a built program, then its own
+  std::string output;
+  replay::search_options search;
+  std::string strategy;
+  double timeout = 10;
+  double time_in_all = 60;
+  bool all = false;
+  bool no_source = false;
+  bool json = false;
+};
+int explore(const explore_options& options);
+
+struct diff_options {
+  std::array<std::string, 2> traces;
+  std::size_t steps = 10;
+};
+int diff(const diff_options& options);
+
+struct export_options {
+  std::string trace;
+  std::string output;
+  bool perfetto = false;
+  bool json_lines = false;
+};
+int export_trace(const export_options& options);
 
 }  // namespace orrery::cli

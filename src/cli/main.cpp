@@ -32,6 +32,11 @@ class command_line {
     add_story();
     add_info();
     add_state();
+    add_why();
+    add_check();
+    add_explore();
+    add_diff();
+    add_export();
   }
 
   int execute(words own) {
@@ -107,6 +112,12 @@ class command_line {
         ->check([](const std::string& text) {
           return whole_number(text) ? "" : fmt::format("'{}' is not a whole number", text);
         });
+    parser.add_option("--schedule", options.schedule, "Repeat a run that orrery explore found")
+        ->type_name("SCHEDULE")
+        ->excludes("--seed", "--clock")
+        ->check([](const std::string& text) {
+          return trace::parse_schedule(text) ? "" : fmt::format("'{}' is not a schedule", text);
+        });
     parser.add_flag("--no-source", options.no_source, "Leave the source text out of the trace");
   }
 
@@ -169,6 +180,69 @@ class command_line {
         ->type_name("N|end");
   }
 
+  static void add_seconds(CLI::App& parser, const char* name, double& seconds,
+                          const char* summary) {
+    const std::map<std::string, double> units{{"ms", 0.001}, {"s", 1}, {"min", 60}};
+    parser.add_option(name, seconds, fmt::format("{}; {} s unless given", summary, seconds))
+        ->transform(CLI::AsNumberWithUnit(units).description(""))
+        ->check(CLI::Range(0.001, 1e6).description(""))
+        ->type_name("TIME");
+  }
+
+  void add_why() {
+    auto [parser, options] = add("why", "Say what a task, or a whole program, waits for", why);
+    parser.add_option("TRACE", options.first, "A .orr file");
+    parser.add_option("TASK", options.second, "A task's name or number; with none, all of them");
+    parser.add_option("--step", options.step, "The step; the most telling one unless given")
+        ->type_name("N|end");
+    parser.add_flag("--all", options.all, "List every group of waits, not just one screen");
+  }
+
+  void add_check() {
+    auto [parser, options] = add("check", "Look for mistakes in a run", check);
+    add_seconds(parser, "--slow-drain", options.slow_drain, "A drain this long is a finding");
+  }
+
+  void add_explore() {
+    auto [parser, options] = add("explore", "Run a program under many schedules", explore);
+    parser.add_option("LESSON|FILE.cpp", options.target, "To be compiled; or else see below");
+    parser.add_option("-o,--output", options.output, "Keep a trace of each outcome in this folder")
+        ->type_name("DIR");
+    parser.add_option("--runs", options.search.runs, "The most schedules to try")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000'000).description(""))
+        ->capture_default_str();
+    parser.add_option("--strategy", options.strategy, "Search in one way only")
+        ->check(CLI::IsMember({"exhaustive", "random", "pct"}));
+    parser.add_option("--seed", options.search.seed, "Try other random schedules")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber.description(""));
+    add_seconds(parser, "--timeout", options.timeout, "A run that takes this long fails");
+    add_seconds(parser, "--for", options.time_in_all, "Stop searching after this long");
+    parser.add_flag("--all", options.all, "Show every outcome, not just the first few");
+    parser.add_flag("--no-source", options.no_source, "Leave the source text out of the traces");
+    parser.footer("A built program goes last: orrery explore -- PROGRAM ARGUMENTS");
+  }
+
+  void add_diff() {
+    auto [parser, options] = add("diff", "Show where two runs first part ways", diff);
+    parser.add_option("A", options.traces[0], "A .orr file")->required();
+    parser.add_option("B", options.traces[1], "Another")->required();
+    parser.add_option("--steps", options.steps, "How many steps of each to tell from there")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000'000).description(""))
+        ->capture_default_str();
+  }
+
+  void add_export() {
+    auto [parser, options] = add("export", "Write a trace in another tool's format", export_trace);
+    auto* formats = parser.add_option_group("format")->require_option(1);
+    formats->add_flag("--perfetto", options.perfetto, "Tracks, slices, arrows and counters");
+    formats->add_flag("--jsonl", options.json_lines, "A line of JSON for each step");
+    parser.add_option("-o,--output", options.output, "Write this file, not standard output")
+        ->type_name("FILE");
+  }
+
   CLI::App app_{"Records programs that use Orrery, and replays them step by step.", "orrery"};
   words for_program_;
   int status_ = 0;
@@ -178,7 +252,8 @@ int dispatch(const words& all) {
   if (!all.empty() && all.front() == "view") return view({all.begin() + 1, all.end()});
 
   // A program's arguments never go through CLI11, which would unpack one such as "[a,b]".
-  const bool runs_program = !all.empty() && (all.front() == "run" || all.front() == "record");
+  const bool runs_program =
+      !all.empty() && (all.front() == "run" || all.front() == "record" || all.front() == "explore");
   const auto dashes = runs_program ? std::ranges::find(all, "--") : all.end();
   command_line line({dashes == all.end() ? dashes : dashes + 1, all.end()});
   const int status = line.execute({all.begin(), dashes});

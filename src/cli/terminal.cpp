@@ -1,6 +1,7 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cli/text.hpp"
@@ -29,6 +30,21 @@ void remark(std::string_view message) {
   for (const auto line : lines_of(message)) text += replay::printable(line) + '\n';
   std::fflush(stdout);  // keeps the order where both streams go to one place
   std::fputs(text.c_str(), stderr);
+}
+
+void print_wrapped(std::string_view text, std::string_view margin) {
+  // In a file or a pipe a sentence stays on one line, where grep finds it.
+  winsize window{};
+  ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+  const std::size_t room =
+      window.ws_col > margin.size() + 20 ? window.ws_col - margin.size() - 1 : text.size();
+  while (text.size() > room) {
+    const std::size_t space = text.rfind(' ', room);
+    if (space == std::string_view::npos) break;
+    fmt::print("{}{}\n", margin, text.substr(0, space));
+    text.remove_prefix(space + 1);
+  }
+  fmt::print("{}{}\n", margin, text);
 }
 
 std::string shown(const std::filesystem::path& path) {

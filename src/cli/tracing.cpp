@@ -23,14 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_trace(const fs::path& file) {
-  std::error_code missing;
-  if (!fs::is_regular_file(file, missing)) return false;
-  auto start = decltype(trace::file_magic){};
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == trace::file_magic;
-}
-
 // ORRERY_TRACE is a pattern, in which % is special.
 std::string as_pattern(const fs::path& file) {
   std::string pattern;
@@ -65,6 +57,7 @@ traced_run tracer::record(const std::vector<std::string>& arguments, const std::
   if (!options_.clock.empty()) command.environment["ORRERY_CLOCK"] = options_.clock;
   if (!options_.seed.empty()) command.environment["ORRERY_SEED"] = options_.seed;
   if (viewer) command.environment["ORRERY_LIVE"] = "wait";
+  if (!options_.schedule.empty()) command.environment["ORRERY_SCHEDULE"] = options_.schedule;
 
   // Lives to the end of this function, so that a second Ctrl-C can't cost the trace.
   host::foreground_process program(command);
@@ -74,8 +67,7 @@ traced_run tracer::record(const std::vector<std::string>& arguments, const std::
   }
   if (viewer) viewer(*program);
   const auto ended = program->wait();
-  const trace::program_exited exit{.status = static_cast<trace::number>(ended.status),
-                                   .signal = static_cast<trace::number>(ended.signal)};
+  const trace::program_exited exit = exit_of(ended);
   if (!ended.succeeded()) remark(fmt::format("{} {}", name, describe(exit)));
 
   if (!is_trace(draft())) {
@@ -118,6 +110,19 @@ void tracer::finish(const fs::path& program, trace::program_exited exit) const {
   remark(summary);
   const auto ending = run.info().ending;
   if (ending && ending != trace::ending::program_ended) remark(run.caveat());
+}
+
+bool is_trace(const fs::path& file) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return false;
+  auto start = decltype(trace::file_magic){};
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == trace::file_magic;
+}
+
+trace::program_exited exit_of(host::exit_status ended) {
+  return {.status = static_cast<trace::number>(ended.status),
+          .signal = static_cast<trace::number>(ended.signal)};
 }
 
 std::string describe(trace::program_exited exit) {

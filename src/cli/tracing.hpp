@@ -14,8 +14,9 @@ namespace orrery::cli {
 
 struct tracing_options {
   std::string output;
-  std::string clock;  // these two are empty to leave the choice to the program
+  std::string clock;  // these three are empty to leave the choice to the program
   std::string seed;
+  std::string schedule;
   bool no_source = false;
 };
 
@@ -49,6 +50,11 @@ class tracer {
   std::filesystem::path destination_;
   host::temporary_folder drafts_;  // beside the destination, so that a rename is enough
 };
+
+// Goes by the file's first bytes.
+bool is_trace(const std::filesystem::path& file);
+
+trace::program_exited exit_of(host::exit_status ended);
 
 // "exited with status 3", "was killed by signal 11 (Segmentation fault)".
 std::string describe(trace::program_exited exit);

@@ -1,11 +1,15 @@
 #include "host/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <string_view>
 #include <system_error>
@@ -88,6 +92,16 @@ exit_status process::wait() {
 std::optional<exit_status> process::poll() {
   reap(WNOHANG);
   return exit_;
+}
+
+std::optional<exit_status> process::wait_for(std::chrono::milliseconds limit) {
+  if (exit_) return exit_;
+  pollfd ended{static_cast<int>(syscall(SYS_pidfd_open, id_, 0)), POLLIN, 0};
+  if (ended.fd < 0)
+    throw std::system_error(errno, std::generic_category(), "can't wait for a program");
+  ::poll(&ended, 1, static_cast<int>(std::min<std::int64_t>(limit.count(), INT_MAX)));
+  close(ended.fd);
+  return poll();
 }
 
 void process::send_signal(int signal) const {

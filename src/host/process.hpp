@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -48,6 +49,9 @@ class process {
 
   // Never blocks. Gives nothing while the program is running.
   std::optional<exit_status> poll();
+
+  // Gives nothing if the time passes first, or a signal handler runs.
+  std::optional<exit_status> wait_for(std::chrono::milliseconds limit);
 
   void send_signal(int signal) const;
 

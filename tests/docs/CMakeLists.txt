@@ -7,7 +7,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 orrery_gather_programs(${CMAKE_CURRENT_BINARY_DIR} programs ${pages})
 
 add_executable(docs_programs ${CMAKE_CURRENT_BINARY_DIR}/programs.cpp)
-target_link_libraries(docs_programs PRIVATE orrery)
+target_link_libraries(docs_programs PRIVATE orrery orrery_explore)
 foreach(program IN LISTS programs)
   add_test(NAME docs_${program}
            COMMAND ${CMAKE_COMMAND} -DPROGRAMS=$<TARGET_FILE:docs_programs> -DNAME=${program}
