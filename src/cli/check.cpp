@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "cli/live.hpp"
 #include "cli/steps.hpp"
 #include "cli/terminal.hpp"
 #include "cli/text.hpp"
@@ -44,7 +45,7 @@ void print_finding(const replay::recording& run, const replay::finding& found) {
 }  // namespace
 
 int check(const check_options& options) {
-  const auto run = replay::recording::open(options.trace);
+  const auto run = open_trace_or_process(options.trace, options.pid);
   const auto findings = findings_of(run, {.slow_drain = from_seconds(options.slow_drain)});
   if (options.json) {
     print_json(json_of_findings(run, findings));

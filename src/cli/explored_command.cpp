@@ -1,6 +1,7 @@
 #include "cli/explored_command.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,6 +25,9 @@ explored_command::explored_command(std::vector<std::string> arguments,
                                    const std::filesystem::path& folder,
                                    std::chrono::nanoseconds timeout, std::size_t most_runs)
     : arguments_(std::move(arguments)), shelf_(folder), timeout_(timeout), most_runs_(most_runs) {
+  // A failure may come hundreds of times, and its trace says more than a core file.
+  const rlimit no_core_files{};
+  setrlimit(RLIMIT_CORE, &no_core_files);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // A signal that is ignored, as under nohup, stays ignored.
     if (std::signal(signal, [](int /*signal*/) { is_search_interrupted = 1; }) == SIG_IGN)

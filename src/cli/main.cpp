@@ -193,6 +193,7 @@ class command_line {
     auto [parser, options] = add("why", "Say what a task, or a whole program, waits for", why);
     parser.add_option("TRACE", options.first, "A .orr file");
     parser.add_option("TASK", options.second, "A task's name or number; with none, all of them");
+    add_pid(parser, "--pid", options.pid, "A running process, instead of a trace");
     parser.add_option("--step", options.step, "The step; the most telling one unless given")
         ->type_name("N|end");
     parser.add_flag("--all", options.all, "List every group of waits, not just one screen");

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "cli/live.hpp"
 #include "cli/steps.hpp"
 #include "cli/terminal.hpp"
 #include "cli/text.hpp"
@@ -110,7 +111,7 @@ int why(const why_options& options) {
   if (options.pid != 0 ? !options.second.empty() : trace.empty())
     throw std::runtime_error(
         "name either a trace or, with --pid, a process. See: orrery why --help");
-  const auto run = replay::recording::open(trace);
+  const auto run = open_trace_or_process(trace, options.pid);
 
   const auto namesakes = name.empty() ? std::vector<const task_life*>() : tasks_called(run, name);
   moment chosen{options.step.empty() ? run.last_step() : chosen_step(run, options.step, trace), ""};

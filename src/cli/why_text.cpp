@@ -40,6 +40,11 @@ std::string branches_before(const std::vector<chain_link>& links, std::size_t in
   return drawn;
 }
 
+// How the trace ends has no bearing on an earlier step.
+void print_what_is_missing(const replay::recording& run, const replay::state& now) {
+  if (now.step == run.last_step() || now.in_doubt()) print_caveat(run);
+}
+
 void print_chain(const replay::recording& run, const replay::wait_chain& chain) {
   for (std::size_t index = 0; index < chain.links.size(); ++index) {
     const chain_link& link = chain.links[index];
@@ -130,7 +135,7 @@ void print_why_of_task(const replay::recording& run, const replay::state& now,
                      ink::faint),
                cause.text);
   }
-  print_caveat(run);
+  print_what_is_missing(run, now);
 }
 
 void print_why_of_all(const replay::recording& run, const replay::state& now, bool every_group) {
@@ -151,7 +156,7 @@ void print_why_of_all(const replay::recording& run, const replay::state& now, bo
                   fmt::format(", and was last seen at {}.", replay::place_of(run, each->site)),
               ink::yellow));
   }
-  print_caveat(run);
+  print_what_is_missing(run, now);
   print_cycles(run, now, summary.cycles, every_group);
 
   // The largest group is what the others are told apart from, so it is always there.

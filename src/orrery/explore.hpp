@@ -35,7 +35,7 @@ struct exploration {
     [[nodiscard]] bool failed() const { return !failure.empty() || !findings.empty(); }
   };
 
-  std::vector<outcome> outcomes;  // that of the usual order first, then the failures
+  std::vector<outcome> outcomes;  // that of the usual order first, then one of each failure
   std::size_t runs = 0;
   bool passed = true;  // no outcome failed
   bool is_exhaustive = false;

@@ -88,7 +88,7 @@ class cancellation_check final : public check {
   // The time between two steps, less that in which the whole process stood still.
   [[nodiscard]] run_time time_between(step_number first, step_number last) const {
     const run_time from = run_.time_at(first);
-    const run_time to = run_.time_at(last);
+    const run_time to = last == never ? time_at_end(run_) : run_.time_at(last);
     run_time length = to - from;
     auto stall = std::partition_point(stalls_.begin(), stalls_.end(),
                                       [from](const auto& each) { return each.second <= from; });

@@ -55,8 +55,9 @@ class timeless_run {
         [&](const trace::object_opened& e) {
           objects_.try_emplace(e.object, numbered(combine(of(before, e.site), of(before, e.name))));
         });
-    const bool is_timing = is_one_of<trace::clock_jumped, trace::work_began, trace::work_ended,
-                                     trace::operation_woken, trace::operation_backs_off>(next);
+    const bool is_timing =
+        is_one_of<trace::clock_jumped, trace::work_began, trace::work_ended, trace::operation_woken,
+                  trace::operation_backs_off, trace::state_learned>(next);
     if (is_timing || !run_.is_notable(before.step + 1)) return;
 
     likeness what = combine(next.index(), of(before, acting.running));

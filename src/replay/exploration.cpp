@@ -140,7 +140,7 @@ class explorer {
            ran.departures.size() <= tree_.complete_below();
   }
 
-  // The usual outcome, one of each way to fail, the other failures, and the rest.
+  // The usual outcome, one of each way to fail, and then the rest, the simplest first.
   [[nodiscard]] std::vector<std::size_t> ranking() const {
     const auto& outcomes = result_.outcomes;
     std::vector<std::size_t> order(outcomes.size());
@@ -155,7 +155,7 @@ class explorer {
     for (const std::size_t index : order) {
       const trial& example = outcomes[index].example;
       const bool is_first = failures.emplace(example.failure, example.finding_places).second;
-      if (index != 0) rank[index] = !example.fails() ? 3 : (is_first ? 1 : 2);
+      if (index != 0) rank[index] = example.fails() && is_first ? 1 : 2;
     }
     std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
       return std::pair(rank[a], simplicity(a)) < std::pair(rank[b], simplicity(b));

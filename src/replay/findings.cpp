@@ -101,7 +101,19 @@ std::vector<finding> finder::findings() const {
   if (!playback_.now().in_doubt()) {
     for (const auto& each : checks_) each->conclude(playback_.now(), all);
   }
-  return all.in_order();
+  std::vector<finding> sorted = all.in_order();
+  // A scheduler that was stuck before the recording began has left no steps to check.
+  const bool is_told = std::any_of(sorted.begin(), sorted.end(), [this](const finding& each) {
+    const task* holder = playback_.now().find(each.task);
+    return each.kind == finding_kind::blocked_scheduler && holder != nullptr &&
+           holder->state == task_state::running;
+  });
+  for (const stuck_scheduler& stuck : run_->info().stuck) {
+    if (!is_told)
+      sorted.push_back(
+          {finding_kind::blocked_scheduler, run_->last_step(), {}, {}, describe(stuck)});
+  }
+  return sorted;
 }
 
 std::vector<finding> findings_of(const recording& run, finding_limits limits) {

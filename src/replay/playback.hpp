@@ -1,6 +1,7 @@
 // Reads a recording's events from first to last, each with the state just before it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -34,6 +35,11 @@ class playback {
   std::size_t offset_ = 0;
   trace::recent_ids recent_;
 };
+
+// The clock may have been read again after the last step, while every task was waiting.
+inline run_time time_at_end(const recording& run) {
+  return std::max(run.time_at(run.last_step()), run.info().last_time);
+}
 
 // Calls see(before, step) for every step of the run.
 template <class Observer>

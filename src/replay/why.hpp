@@ -97,7 +97,8 @@ struct wait_summary {
   std::size_t ready = 0;
   std::vector<const task*> running;
   std::vector<wait_cycle> cycles;
-  std::vector<wait_group> groups;  // those with a remark first, and then the largest
+  std::vector<wait_group>
+      groups;  // of the tasks in no cycle: with a remark first, then the largest
 };
 
 // Points into the state.

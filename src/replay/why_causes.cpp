@@ -21,6 +21,14 @@ const task_span* last_wake(const task_life& life, step_number step) {
   return span->begin <= step && span->woken_by.step != 0 ? span : nullptr;
 }
 
+// The stop request is, if it came after the last wake or broke into the wait before that.
+bool is_latest_cause(const task_life& stopped, const task_span* wake) {
+  if (wake == nullptr || stopped.told_to_stop > wake->begin) return true;
+  if (wake == stopped.spans.data()) return false;
+  const task_span& wait = *(wake - 1);
+  return stopped.told_to_stop > wait.begin && !wait.shielded;
+}
+
 std::string doer_of(const recording& run, const cause& deed, std::string_view otherwise) {
   if (deed.task != task_id::none) return title_of(run, state{}, deed.task);
   const auto& threads = run.history().threads;
@@ -64,11 +72,7 @@ std::vector<cause_link> causes_of(const recording& run, task_id task, step_numbe
     const task_span* wake = life != nullptr ? last_wake(*life, step) : nullptr;
     if (life == nullptr) break;
 
-    // A stop request is the latest cause if it ended the last wait, or has come since.
-    const bool was_stopped =
-        life->drain && life->told_to_stop <= step &&
-        (wake == nullptr || life->told_to_stop > wake->begin || life->gave_way == wake->begin);
-    if (was_stopped) {
+    if (life->drain && life->told_to_stop <= step && is_latest_cause(*life, wake)) {
       const drain& stop = run.history().drains[*life->drain];
       chain.push_back(
           {life->told_to_stop, task,

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "replay/names.hpp"
-#include "replay/recording.hpp"
+#include "replay/playback.hpp"
 #include "replay/why.hpp"
 
 namespace orrery::replay {
@@ -235,11 +235,14 @@ wait_chain chain_of(const recording& run, const state& now, const task& waiter) 
 }
 
 wait_age age_of(const recording& run, const state& now, step_number since) {
-  return {now.time - std::min(now.time, run.time_at(since)), since != 0};
+  const run_time present = now.step == run.last_step() ? time_at_end(run) : now.time;
+  return {present - std::min(present, run.time_at(since)), since != 0};
 }
 
 std::string to_string(wait_age age) {
-  if (age.length == run_time{}) return "";
+  // A glance at a running process sees a wait for a moment, which says nothing of its age.
+  if (age.length == run_time{} || (!age.is_exact && age.length < std::chrono::seconds(2)))
+    return "";
   return fmt::format("for {}{}", age.is_exact ? "" : "over ", format_duration(age.length));
 }
 

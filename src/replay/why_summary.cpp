@@ -134,8 +134,8 @@ void remark_on(const recording& run, tally& each, const wait_group* largest_of_c
   std::vector<std::string> remarks;
   if (each.stuck) {
     remarks.push_back(each.stuck == certainty::certain
-                          ? "in or behind a deadlock"
-                          : fmt::format("{} in or behind a deadlock", adverb_for(*each.stuck)));
+                          ? "held up by a deadlock"
+                          : fmt::format("{} held up by a deadlock", adverb_for(*each.stuck)));
     each.urgency += 4;
   }
   if (largest_of_crowd != nullptr && each.group.count * least_crowd <= largest_of_crowd->count) {
@@ -160,6 +160,11 @@ wait_summary summary_of(const recording& run, const state& now) {
   wait_summary summary;
   summary.cycles = graph.cycles();
 
+  std::set<task_id> in_cycles;
+  for (const wait_cycle& cycle : summary.cycles) {
+    for (const operation* wait : cycle.waits) in_cycles.insert(wait->owner);
+  }
+
   stack_table stacks(now);
   std::map<std::tuple<std::size_t, label_id, bool, std::optional<certainty>>, tally> tallies;
   for (const auto& [id, each] : now.tasks) {
@@ -167,6 +172,7 @@ wait_summary summary_of(const recording& run, const state& now) {
     if (each.state == task_state::ready) ++summary.ready;
     if (each.state != task_state::waiting) continue;
     ++summary.waiting;
+    if (in_cycles.count(id) != 0) continue;
     const wait_traits traits = traits_of(run, graph, each);
     if (traits.only_joins) {
       ++summary.joining;
