@@ -55,8 +55,9 @@ frame* lender_of(const void* address, const task_record* boundary) noexcept {
   return boundary == nullptr || task == boundary ? lender : nullptr;
 }
 
-frame* find_lender(spawned_task& spawned, std::span<const void* const> captured,
-                   const task_record* boundary) noexcept {
+[[gnu::always_inline]] inline frame* find_lender(spawned_task& spawned,
+                                                 std::span<const void* const> captured,
+                                                 const task_record* boundary) noexcept {
   // A task that is ending may spawn from a destructor, when its frames are gone already.
   if (this_thread.task == nullptr || this_thread.task->state() != task_state::running)
     return nullptr;

@@ -4,6 +4,7 @@
 // asks for the value, so a timeout or a lost race neither throws nor allocates on the way.
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <source_location>
 #include <string>
@@ -67,6 +68,7 @@ class ending {
  private:
   outcome result_ = outcome::pending;
   stop_reason why_ = stop_reason::none;
+  [[maybe_unused]] std::uint16_t padding_ = 0;  // with no hole, making one is a few wide stores
   int code_ = 0;
   const std::error_category* category_ = nullptr;
   std::exception_ptr exception_;

@@ -129,6 +129,7 @@ void operation_base::give_way() noexcept {
 }
 
 void operation_base::publish(const detail::ending& how) noexcept {
+  if (how.succeeded()) return publish_success();
   ending_ = how;
   published();
 }
@@ -139,11 +140,6 @@ void operation_base::arm(time_point deadline) {
   if (timer_position_ != no_timer) scheduler_->timers().remove(*this);
   scheduler_->timers().add(*this, deadline);
   if (trace::is_on()) trace_deadline(deadline);
-}
-
-void operation_base::arm(wait_queue& queue) noexcept {
-  armed(source::queue);
-  queue.waiters_.push_back(*this);
 }
 
 void operation_base::arm(shared_wait_queue& queue, bool woken_from_outside) noexcept {

@@ -9,6 +9,7 @@
 // shows how to write one.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -121,6 +122,18 @@ class operation_base : private detail::job {
     return step(provider, wake::start);
   }
 
+  // The short way for a provider that has `bool try_at_once()`: if that does its work, there is
+  // nothing to arm, cancel or trace. Otherwise it must have had no effect.
+  template <class Op>
+  [[gnu::always_inline]] static bool succeeds_at_once(Op& provider,
+                                                      detail::operation_owner& owner) {
+    operation_base& self = provider;
+    if (self.is_started() || trace::is_on() || !provider.try_at_once()) return false;
+    self.owner_ = &owner;
+    self.ending_.succeed();
+    return true;
+  }
+
   // Asks it to give way. It may end before this returns, later, or with a result after all.
   void request_cancel(stop_reason why, std::source_location site = {}) noexcept;
 
@@ -167,7 +180,7 @@ class operation_base : private detail::job {
 
   // Sources. A step may arm a deadline, or one of the others, or both.
   void arm(time_point deadline);
-  void arm(wait_queue& queue) noexcept;
+  inline void arm(wait_queue& queue) noexcept;  // in wait_queue.hpp
   void arm(int descriptor, readiness condition);
   void arm(outside kind) noexcept;
   void arm(detail::watched_descriptor& socket, readiness condition) noexcept;
@@ -251,6 +264,7 @@ class operation_base : private detail::job {
   void review_open_step() noexcept;
   void run_job() noexcept final;
 
+  inline void succeed_in_queue() noexcept;
   void deadline_passed() noexcept;
   void take_step(wake why) noexcept;
   void armed(source kind) noexcept {
@@ -297,6 +311,7 @@ class operation_base : private detail::job {
   bool waits_to_write_ = false;
   bool keeps_scheduler_waiting_ = false;
   bool holds_clock_ = false;
+  [[maybe_unused]] std::array<bool, 3> padding_{};  // with no hole, making one is a few wide stores
 };
 
 // The base of a provider whose operation gives a T.

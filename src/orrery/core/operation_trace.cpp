@@ -65,7 +65,11 @@ void operation_base::trace_bytes(trace::direction way, std::size_t count) noexce
 }
 
 void operation_base::trace_end() noexcept {
-  trace::record(trace::operation_ended{id(), ending_.result(), ending_.message()});
+  trace::operation_ended ended{id(), ending_.result(), {}};
+  if (!ending_.failed()) return trace::record(ended);
+  const std::string message = ending_.message();
+  ended.error = message;
+  trace::record(ended);
 }
 
 void operation_base::trace_dropped() noexcept {

@@ -25,22 +25,10 @@ void task_record::discard() noexcept {
   end(never_ran);
 }
 
-void task_record::suspend_for(operation_base& awaited) noexcept {
-  if (awaited.has_ended()) {
-    // The result stays in the operation, so letting others run first can't lose it.
-    scheduler_->ready().push_back(*this);
-    yielded(awaited.site(), true);
-    return;
-  }
-  state_ = task_state::waiting;
-  waiting_on_ = &awaited;
-  site_ = awaited.site();
-  if (trace::is_on()) {
-    trace::read_clock();
-    trace::record(trace::task_waits{awaited.id()});
-  }
-  // The operation's first step may itself have stopped this task, by ending a race that it is in.
-  if (stop_requested()) awaited.request_cancel(stop_for_next_wait());
+// The result stays in the operation, so this can't lose it.
+void task_record::let_others_run(std::source_location site) noexcept {
+  scheduler_->ready().push_back(*this);
+  yielded(site, true);
 }
 
 void task_record::operation_ended(operation_base& /*ended*/) noexcept {
@@ -107,6 +95,11 @@ void task_record::trace_push() noexcept {
 
 void task_record::trace_pop() noexcept {
   trace::record(trace::child_ended{top_->ending().result()});
+}
+
+void task_record::trace_wait() noexcept {
+  trace::read_clock();
+  trace::record(trace::task_waits{waiting_on_->id()});
 }
 
 void task_record::trace_yield(bool out_of_budget) noexcept {

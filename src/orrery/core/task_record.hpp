@@ -85,10 +85,19 @@ class task_record : public operation_owner, public list_link<task_record> {
   // Starts the operation. Returns true if the task can go on without suspending.
   template <class Op>
   [[gnu::always_inline]] bool await(Op& awaited, std::source_location site) {
-    if (operation_base::first_step(awaited, *this, site, stop_for_next_wait()) &&
-        --this_thread.budget > 0)
-      return true;
-    suspend_for(awaited);
+    if constexpr (requires { awaited.try_at_once(); }) {
+      if (!stop_requested() && this_thread.budget > 1 &&
+          operation_base::succeeds_at_once(awaited, *this)) {
+        --this_thread.budget;
+        return true;
+      }
+    }
+    if (!operation_base::first_step(awaited, *this, site, stop_for_next_wait())) {
+      suspend_for(awaited);
+      return false;
+    }
+    if (--this_thread.budget > 0) return true;
+    let_others_run(site);
     return false;
   }
 
@@ -145,13 +154,22 @@ class task_record : public operation_owner, public list_link<task_record> {
   friend class scheduler_core;
   friend class task_picker;
 
-  static constexpr std::uint8_t most_nested_calls = 4;
+  static constexpr std::uint16_t most_nested_calls = 4;
 
   void operation_ended(operation_base& ended) noexcept final;
   [[nodiscard]] task_record* owning_task() noexcept final { return this; }
   [[nodiscard]] bool awaits_only_this() const noexcept final { return true; }
 
-  void suspend_for(operation_base& awaited) noexcept;
+  void suspend_for(operation_base& awaited) noexcept {
+    state_ = task_state::waiting;
+    waiting_on_ = &awaited;
+    site_ = awaited.site();
+    if (trace::is_on()) trace_wait();
+    // The operation's first step may itself have stopped this task, by ending a race that it is in.
+    if (stop_requested()) [[unlikely]]
+      awaited.request_cancel(stop_for_next_wait());
+  }
+  void let_others_run(std::source_location site) noexcept;
 
   bool raise_stop_flag(stop_reason why) noexcept;
   void cancel_wait() noexcept;
@@ -160,6 +178,7 @@ class task_record : public operation_owner, public list_link<task_record> {
   void trace_start() noexcept;
   void trace_push() noexcept;
   void trace_pop() noexcept;
+  void trace_wait() noexcept;
   void trace_yield(bool out_of_budget) noexcept;
   static void trace_end(outcome result) noexcept;
 
@@ -176,7 +195,7 @@ class task_record : public operation_owner, public list_link<task_record> {
   stop_reason stop_ = stop_reason::none;
   task_role role_;
   bool runs_at_once_ = false;
-  std::uint8_t nested_calls_ = 0;
+  std::uint16_t nested_calls_ = 0;
   std::uint16_t priority_ = 0;  // none, until a schedule gives it one
 };
 

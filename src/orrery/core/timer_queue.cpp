@@ -12,9 +12,10 @@ void timer_queue::add(operation_base& waiter, time_point deadline) {
 
 void timer_queue::remove(operation_base& waiter) noexcept {
   const std::size_t hole = std::exchange(waiter.timer_position_, operation_base::no_timer) - 1;
+  if (hole + 1 == heap_.size()) return heap_.pop_back();
   const entry last = heap_.back();
   heap_.pop_back();
-  if (hole < heap_.size()) settle(last, hole);
+  settle(last, hole);
 }
 
 void timer_queue::fire(time_point present) noexcept {
@@ -29,15 +30,21 @@ void timer_queue::fire(time_point present) noexcept {
 }
 
 // Fills the hole at `position` with `moved`, which rises or sinks to where it belongs.
-void timer_queue::settle(entry moved, std::size_t position) noexcept {
-  while (position > 0 && moved.comes_before(heap_[(position - 1) / 2])) {
-    put(heap_[(position - 1) / 2], position);
-    position = (position - 1) / 2;
+[[gnu::always_inline]] inline void timer_queue::settle(const entry& moved,
+                                                       std::size_t position) noexcept {
+  constexpr std::size_t children = 4;
+  while (position > 0 && moved.comes_before(heap_[(position - 1) / children])) {
+    put(heap_[(position - 1) / children], position);
+    position = (position - 1) / children;
   }
-  for (std::size_t child = 0; (child = 2 * position + 1) < heap_.size(); position = child) {
-    if (child + 1 < heap_.size() && heap_[child + 1].comes_before(heap_[child])) ++child;
-    if (!heap_[child].comes_before(moved)) break;
-    put(heap_[child], position);
+  for (std::size_t first = 0; (first = children * position + 1) < heap_.size();) {
+    std::size_t earliest = first;
+    for (std::size_t child = first + 1; child < std::min(first + children, heap_.size()); ++child) {
+      if (heap_[child].comes_before(heap_[earliest])) earliest = child;
+    }
+    if (!heap_[earliest].comes_before(moved)) break;
+    put(heap_[earliest], position);
+    position = earliest;
   }
   put(moved, position);
 }

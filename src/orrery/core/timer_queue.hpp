@@ -1,7 +1,8 @@
 // The deadlines of one scheduler, earliest first.
 //
-// It is a binary heap in which each operation knows its own position. Most deadlines are timeouts
-// that never fire, so taking one out of the middle has to be as cheap as putting it in.
+// It is a heap in which each operation knows its own position. Most deadlines are timeouts that
+// never fire, so taking one out of the middle has to be as cheap as putting it in. With four
+// children to a parent, three in four are leaves, which come and go without moving another.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +38,7 @@ class timer_queue {
     }
   };
 
-  void settle(entry moved, std::size_t position) noexcept;
+  void settle(const entry& moved, std::size_t position) noexcept;
   void put(const entry& moved, std::size_t position) noexcept;
 
   std::vector<entry> heap_;

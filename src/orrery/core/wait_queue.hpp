@@ -33,7 +33,10 @@ class wait_queue {
   void wake_front() noexcept { wake(waiters_.pop_front()); }
   void wake_all() noexcept;
 
-  // The same, but their steps come after the one in hand is over.
+  // The same as wake_front(), and quicker, for one whose step would only publish a success.
+  void succeed_front() noexcept;
+
+  // As wake_all(), but their steps come after the one in hand is over.
   void wake_all_later() noexcept;
 
  private:
@@ -58,6 +61,7 @@ class shared_wait_queue {
 
   // The operation gets its step later, on its own scheduler's thread.
   void wake_front() noexcept { wake(waiters_.front()); }
+  void succeed_front() noexcept { wake_front(); }
   void wake_all() noexcept {
     while (!empty()) wake_front();
   }
@@ -79,6 +83,25 @@ class shared_wait_queue {
   detail::list<operation_base, detail::job> waiters_;
   std::recursive_mutex* guard_;
 };
+
+inline void operation_base::arm(wait_queue& queue) noexcept {
+  armed(source::queue);
+  queue.waiters_.push_back(*this);
+}
+
+inline void operation_base::succeed_in_queue() noexcept {
+  source_ = source::none;
+  ending_.succeed();
+  conclude_step();
+  owner_->operation_ended(*this);
+}
+
+inline void wait_queue::succeed_front() noexcept {
+  operation_base& served = waiters_.pop_front();
+  if (std::exchange(detail::this_thread.is_waking, true)) return served.schedule_step();
+  served.succeed_in_queue();
+  detail::this_thread.is_waking = false;
+}
 
 namespace detail {
 

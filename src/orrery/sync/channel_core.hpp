@@ -147,12 +147,12 @@ class channel_core : public Sharing {
 
   waiting_send<T>& first_sender() noexcept { return senders_.template front<waiting_send<T>>(); }
 
-  void hand_to_receiver(T& item) {
+  [[gnu::always_inline]] void hand_to_receiver(T& item) {
     auto& receiver = receivers_.template front<waiting_receive<T>>();
     receiver.item.emplace(std::move(item));
     count_sent(nullptr);
     note_received(*receiver.item, sent_, &receiver);
-    receivers_.wake_front();
+    receivers_.succeed_front();
   }
 
   bool take_from_sender(std::optional<T>& into) {
@@ -175,7 +175,7 @@ class channel_core : public Sharing {
 
   void release_first_sender() noexcept {
     first_sender().item = nullptr;
-    senders_.wake_front();
+    senders_.succeed_front();
   }
 
   [[gnu::always_inline]] void store(T& item, operation_base* waiter) {

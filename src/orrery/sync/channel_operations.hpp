@@ -39,6 +39,13 @@ class [[nodiscard("send does nothing until you co_await it")]] send_operation fi
   }
   static nothing take_value() noexcept { return {}; }
 
+  [[gnu::always_inline]] bool try_at_once()
+    requires(!channel_core<T, Sharing>::is_shared)
+  {
+    return channel_->is_ours() && !channel_->is_closed &&
+           channel_->offer(owned_ ? *owned_ : *this->item);
+  }
+
   void check_target(const T& target) const {
     if (still_has_item()) item_rules<T>::check_target(target, *owned_);
   }
@@ -97,6 +104,12 @@ class [[nodiscard("receive does nothing until you co_await it")]] receive_operat
 
   [[nodiscard]] const char* label() const noexcept override { return trace::labels::receive; }
   [[nodiscard]] traced_object* object() noexcept override { return channel_; }
+
+  [[gnu::always_inline]] bool try_at_once()
+    requires(!channel_core<T, Sharing>::is_shared)
+  {
+    return channel_->is_ours() && channel_->take(this->item);
+  }
 
   Value take_value() {
     if (this->item) trace_owned_by_task(*this->item);

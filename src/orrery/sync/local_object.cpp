@@ -28,7 +28,7 @@ bool local_object::try_to_claim() noexcept {
 }
 
 trace::object_id local_object::id() noexcept {
-  return try_to_claim() ? traced_object::id() : trace::object_id::none;
+  return is_ours() || try_to_claim() ? traced_object::id() : trace::object_id::none;
 }
 
 void local_object::refuse(std::source_location site) const {
@@ -40,7 +40,7 @@ void local_object::refuse(std::source_location site) const {
 }
 
 void local_object::access_or_abort() noexcept {
-  if (user_.load(std::memory_order_relaxed) == this_thread.scheduler || try_to_claim()) return;
+  if (is_ours() || try_to_claim()) return;
   contract_violation(
       fmt::format("{} was released on a second scheduler or thread. It belongs to one.", title()));
 }

@@ -16,6 +16,11 @@ class local_object : public listed_object {
  public:
   trace::object_id id() noexcept final;
 
+  // Whether the running scheduler has it already.
+  [[nodiscard]] bool is_ours() const noexcept {
+    return user_.load(std::memory_order_relaxed) == this_thread.scheduler;
+  }
+
  protected:
   // Has the shape of a lock, so that a channel is written once for both kinds of object.
   struct permission {};
@@ -25,8 +30,7 @@ class local_object : public listed_object {
 
   // Throws usage_error on any other scheduler or thread.
   permission access(std::source_location site) {
-    if (user_.load(std::memory_order_relaxed) != this_thread.scheduler && !try_to_claim())
-        [[unlikely]]
+    if (!is_ours() && !try_to_claim()) [[unlikely]]
       refuse(site);
     return {};
   }

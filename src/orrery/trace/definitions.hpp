@@ -26,7 +26,8 @@ class definitions {
   entry& operator[](const void* key) {
     // Nearly every event has a site, and a program has few: a small cache spares the hash table.
     cached& recent = cache_[reinterpret_cast<std::uintptr_t>(key) / 8 % cache_.size()];
-    if (recent.key != key) recent = {key, &entries_[key]};
+    if (recent.key != key) [[unlikely]]
+      recent = {key, &look_up(key)};
     return *recent.value;
   }
 
@@ -37,6 +38,8 @@ class definitions {
   }
 
  private:
+  [[gnu::noinline]] entry& look_up(const void* key) { return entries_[key]; }
+
   struct cached {
     const void* key = nullptr;
     entry* value = nullptr;

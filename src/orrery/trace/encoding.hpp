@@ -32,7 +32,8 @@ inline constexpr bool is_identity =
     std::is_same_v<Field, object_id>;
 
 inline char* put_varint(char* out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
+  for (; value >= 0x80; value >>= 7U) [[unlikely]]
+    *out++ = static_cast<char>(value | 0x80U);
   *out++ = static_cast<char>(value);
   return out;
 }
@@ -61,20 +62,25 @@ std::size_t max_encoded_size(Event event) {
   return size;
 }
 
-// Needs max_encoded_size(event) bytes at `out`. Returns the end of what it wrote.
+template <class Field>
+[[gnu::always_inline]] inline char* put_field(char* out, Field field, recent_ids& recent) {
+  if constexpr (std::is_same_v<Field, text>) {
+    out = put_varint(out, field.size());
+    return field.empty() ? out : out + field.copy(out, field.size());
+  } else if constexpr (is_identity<Field>) {
+    return put_varint(out, pack_identity(static_cast<std::uint64_t>(field), recent.of(field)));
+  } else {
+    return put_varint(out, static_cast<std::uint64_t>(field));
+  }
+}
+
+// Needs max_encoded_size(event) bytes at `out`. Returns the end of what it wrote. It is inlined
+// whole, so that the fields go from registers straight into the chunk.
 template <class Event>
-char* encode(Event event, char* out, recent_ids& recent) {
+[[gnu::always_inline]] inline char* encode(Event event, char* out, recent_ids& recent) {
   *out++ = static_cast<char>(Event::event_code);
-  each_field(event, [&](text /*name*/, text /*type*/, auto field) {
-    if constexpr (std::is_same_v<decltype(field), text>) {
-      out = put_varint(out, field.size());
-      out += field.copy(out, field.size());
-    } else if constexpr (is_identity<decltype(field)>) {
-      out = put_varint(out, pack_identity(static_cast<std::uint64_t>(field), recent.of(field)));
-    } else {
-      out = put_varint(out, static_cast<std::uint64_t>(field));
-    }
-  });
+  each_field(event, [&](text /*name*/, text /*type*/, auto field)
+                        __attribute__((always_inline)) { out = put_field(out, field, recent); });
   return out;
 }
 

@@ -183,10 +183,10 @@ using text = std::string_view;
 ORRERY_EVENTS(ORRERY_STEP_STRUCT, ORRERY_NOTE_STRUCT, ORRERY_MEMBER)
 
 #define ORRERY_VISIT(type, field) visit(#field, #type, event.field);
-#define ORRERY_EACH_FIELD(number, title, summary, visits) \
-  template <class Visitor>                                \
-  void each_field(title& event, Visitor&& visit) {        \
-    visits                                                \
+#define ORRERY_EACH_FIELD(number, title, summary, visits)                        \
+  template <class Visitor>                                                       \
+  [[gnu::always_inline]] inline void each_field(title& event, Visitor&& visit) { \
+    visits                                                                       \
   }
 ORRERY_EVENTS(ORRERY_EACH_FIELD, ORRERY_EACH_FIELD, ORRERY_VISIT)
 // NOLINTEND(bugprone-macro-parentheses)

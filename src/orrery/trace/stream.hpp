@@ -31,12 +31,14 @@ class stream {
   }
 
   template <class Event>
-  void write(Event event) noexcept {
+  [[gnu::always_inline]] void write(Event event) noexcept {
     each_field(event, [](text /*name*/, text /*type*/, auto& field) {
       if constexpr (std::is_same_v<decltype(field), text&>) field = field.substr(0, max_text_size);
     });
     const std::size_t size = max_encoded_size(event);
-    if (static_cast<std::size_t>(end_ - cursor_) < size && !next_chunk(size)) return;
+    if (static_cast<std::size_t>(end_ - cursor_) < size) [[unlikely]] {
+      if (!next_chunk(size)) return;
+    }
     commit(encode(event, cursor_, recent_));
     if constexpr (Event::is_step) {
       if (control::is_armed()) [[unlikely]]
