@@ -1,7 +1,6 @@
 // chat_server PORT [ADDRESS]: each line that a client sends goes to all the others, until Ctrl-C.
 //
 // Try it with `nc 127.0.0.1 PORT` in two terminals.
-#include <algorithm>
 #include <orrery/orrery.hpp>
 #include <set>
 #include <string>
@@ -32,8 +31,13 @@ class room {
 
     void say(std::string line) {
       // One guest must not be able to steer the terminals of the others.
-      std::ranges::replace_if(
-          line, [](unsigned char each) { return each < ' ' || each == 127; }, '?');
+      unsigned char before = 0;
+      for (char& each : line) {
+        const auto byte = static_cast<unsigned char>(each);
+        // In UTF-8, the second set of control characters is 0xc2 and then 0x80 to 0x9f.
+        if (byte < ' ' || byte == 127 || (before == 0xc2 && byte < 0xa0)) each = '?';
+        before = byte;
+      }
       tell_others(fmt::format("{}: {}\n", name_, line));
     }
 

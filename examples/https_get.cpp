@@ -1,6 +1,9 @@
 // https_get URL [--ca FILE]: writes the body to standard output. Exits with 1 if anything fails, if
 // the body is cut short, or if the status is not a success. It follows no redirect.
+#include <unistd.h>
+
 #include <algorithm>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <orrery/orrery.hpp>
@@ -51,13 +54,15 @@ url parse_url(std::string_view text) {
   return parsed;
 }
 
-// Standard output may be a slow pipe, and a write to it would block the scheduler.
+// Standard output may be a slow pipe. One that is writable takes PIPE_BUF bytes without blocking.
 orrery::task<> write_out(std::string_view bytes) {
-  co_await orrery::offload([bytes] {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() ||
-        std::fflush(stdout) != 0)
-      throw std::system_error(errno, std::system_category(), "writing the body");
-  });
+  while (!bytes.empty()) {
+    co_await orrery::writable(STDOUT_FILENO);
+    const ssize_t count =
+        ::write(STDOUT_FILENO, bytes.data(), std::min<std::size_t>(bytes.size(), PIPE_BUF));
+    if (count < 0) throw std::system_error(errno, std::system_category(), "writing the body");
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
 }
 
 orrery::task<> get(url from, orrery::tls_context tls) {

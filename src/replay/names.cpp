@@ -120,7 +120,8 @@ class describer {
       case object_kind::socket:
       case object_kind::connection:
       case object_kind::tls_stream: return describe_stream_use(op, target, title);
-      case object_kind::listener: return "a client on " + title;
+      case object_kind::listener:
+        return label == "accept" ? "a client on " + title : title + " to close";
       case object_kind::datagram_socket:
         return (op.armed == trace::source::writable ? "room to send on " : "a datagram on ") +
                title;

@@ -50,11 +50,7 @@ TEST_CASE(
     co_await theirs.async_wait(tcp::socket::wait_read, use_operation);
     std::array<char, 10> room{};
     auto reading = with_timeout(0s, asio::async_read(theirs, asio::buffer(room), use_operation));
-    try {
-      co_await reading;
-    } catch (const std::system_error& error) {
-      CHECK(error.code() == std::errc::timed_out);
-    }
+    CHECK_AWAITED(error_of_kept(reading), std::errc::timed_out);
     CHECK(reading.transferred() == 3);
   });
 }
@@ -96,6 +92,19 @@ TEST_CASE("an Asio call enters a set through a future, and is seen in the trace"
     }));
   }));
   CHECK_CONTAINS(story, "to wait for an Asio call");
+}
+
+TEST_CASE("an Asio call can be cancelled just after its context has gone") {
+  run(with_scope([](scope& calls) -> task<> {
+    auto doomed = std::make_unique<asio::io_context>();
+    auto timer = std::make_unique<asio::steady_timer>(*doomed, 1h);
+    auto waited = calls.spawn_future(timer->async_wait(use_operation));
+    co_await yield();
+    timer.reset();
+    doomed.reset();
+    calls.request_stop();
+    CHECK_AWAITED(shield(error_of(std::move(waited))), errc::closed);
+  }));
 }
 
 }  // namespace orrery::testing

@@ -115,4 +115,28 @@ TEST_CASE("bytes that a reader took in the clear are not passed off as having co
   });
 }
 
+TEST_CASE("an upgrade closes the connection in a task that was told to stop, and for a bad host") {
+  auto ends = simulate(connection_pair(false));
+  simulate_stopped_after(0s, [](connection& client) -> task<> {
+    co_await client.upgrade(pki().trusting, "localhost");
+  }(ends.first));
+  CHECK_FALSE(ends.first.is_open());
+  CHECK(simulate(error_of(ends.second.upgrade(pki().trusting, ".test"))) == errc::tls_failed);
+  CHECK_FALSE(ends.second.is_open());
+}
+
+TEST_CASE("closing the listener wakes an accept that waits for a place") {
+  run([]() -> task<> {
+    listener door(address::loopback());
+    connection_manager manager(1);
+    const connection only = co_await manager.connect(door.local_address());
+    completion_set<2> set;
+    auto waiting = set.start(manager.accept(door));
+    door.close();
+    co_await set.wait_all();
+    CHECK(waiting.finish_as_result().error() == errc::closed);
+    CHECK(manager.size() == 1);
+  });
+}
+
 }  // namespace orrery::testing

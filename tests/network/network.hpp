@@ -54,6 +54,17 @@ task<std::error_code> error_of(Work work) {
   co_return (co_await as_result(std::move(work))).error();
 }
 
+// The same for an operation that the caller wants to look at afterwards.
+template <class Op>
+task<std::error_code> error_of_kept(Op& kept) {
+  try {
+    co_await kept;
+  } catch (const std::system_error& error) {
+    co_return error.code();
+  }
+  co_return std::error_code();
+}
+
 template <class Work>
 task<std::string> message_of(Work work) {
   co_return (co_await as_result(std::move(work))).message();

@@ -294,6 +294,8 @@ TEST_CASE("an idle socket can move to another scheduler, and a busy one is refus
     completion_set<1> set;
     auto pending = set.start(near.receive(room));
     CHECK_CONTAINS(elsewhere("a"), "from a second scheduler or thread");
+    std::jthread([&] { static_cast<void>(run(error_of(near.shutdown()))); }).join();
+    CHECK(near.is_open());
     co_await set.drain();
     CHECK(elsewhere("b").empty());
     co_await near.send_all("c");

@@ -142,11 +142,7 @@ TEST_CASE("one deadline spans the wait for a lease, and a send that never began 
 TEST_CASE("a send_all that is cut short says how far it came, and breaks that direction alone") {
   on_both_transports([](stream& near, stream& far) -> task<> {
     auto cut = with_timeout(1s, near.send_all(flood()));
-    try {
-      co_await cut;
-    } catch (const std::system_error& error) {
-      CHECK(error.code() == std::errc::timed_out);
-    }
+    CHECK_AWAITED(error_of_kept(cut), std::errc::timed_out);
     REQUIRE((cut.transferred() > 0 && cut.transferred() < flood().size()));
     const std::string arrived = co_await receive_text(far, cut.transferred());
     CHECK(flood().starts_with(arrived));
@@ -422,6 +418,68 @@ TEST_CASE(
     CHECK_AWAITED(reader.read_line(line), true);
     CHECK(line.size() == 10'000);
     CHECK_AWAITED(error_of(reader.read_line(line)), errc::too_long);
+  });
+}
+
+TEST_CASE(
+    "two transfers can't share a unique_buffer, and one that gets nothing leaves it as it was") {
+  on_both_transports([](stream& near, stream& /*far*/) -> task<> {
+    buffer_pool pool(8, 1);
+    unique_buffer buffer = pool.try_acquire();
+    buffer.assign("abc");
+    const std::string message =
+        co_await message_of(when_all(near.receive(buffer), near.send_all(buffer)));
+    CHECK_CONTAINS(message, "vacant");
+    CHECK_AWAITED(error_of(with_timeout(1s, near.receive_exactly(buffer))), std::errc::timed_out);
+    CHECK(buffer.text() == "abc");
+  });
+}
+
+TEST_CASE(
+    "a protocol may repeat its send from another address, and a close ends even a clash over "
+    "leases") {
+  class careless final : public transport_operation<> {
+   public:
+    explicit careless(stream& over) : operation(over) {}
+    [[nodiscard]] const char* label() const noexcept override { return "careless"; }
+
+   private:
+    void advance() override {
+      copies_.push_back(flood('a', 400'000));
+      if (try_send_all(copies_.back(), sent_) && try_receive(copies_.back())) succeed();
+    }
+
+    std::vector<std::string> copies_;
+    std::size_t sent_ = 0;
+  };
+  on_both_transports([](stream& near, stream& far) -> task<> {
+    completion_set<2> set;
+    auto first = set.start(careless(near));
+    auto second = set.start(shout(near, "x"));
+    const std::string heard = co_await receive_text(far, 400'000);
+    CHECK((heard == flood('a', 400'000)));
+    co_await sleep_for(1s);
+    near.close();
+    co_await set.wait_all();
+    CHECK(first.finish_as_result().error() == errc::closed);
+    CHECK(second.finish_as_result().error() == errc::closed);
+  });
+}
+
+TEST_CASE("a shutdown that the peer answers with a reset has failed") {
+  const bool is_secure = GENERATE(false, true);
+  run([&]() -> task<> {
+    auto [near, far] = co_await tcp_pair();
+    connection client(std::move(near));
+    connection server(std::move(far));
+    if (is_secure)
+      co_await when_all(client.upgrade(pki().trusting, "localhost"), server.upgrade(pki().serving));
+    co_await client.send_all("never read");
+    completion_set<1> set;
+    auto leaving = set.start(client.shutdown(1h));
+    server.abort();
+    co_await set.wait_all();
+    CHECK(leaving.outcome() == outcome::failed);
   });
 }
 

@@ -220,4 +220,51 @@ TEST_CASE("PEM files work as people save them, and a bad one is named with what 
         }) == errc::tls_failed);
 }
 
+TEST_CASE("handshake() ends though a receive was started before it, and still waits") {
+  simulate([]() -> task<> {
+    auto [near, far] = socket_pair();
+    tls_stream client(std::move(near), pki().trusting, "localhost");
+    tls_stream server(std::move(far), pki().serving);
+    std::array<char, 1> room{};
+    completion_set<1> set;
+    auto reply = set.start(client.receive(room));
+    co_await with_timeout(1s, when_all(client.handshake(), server.handshake()));
+    CHECK(reply.is_active());
+  });
+}
+
+TEST_CASE("a peer that sends record after record with no data in it does not keep the thread") {
+  static SSL* peers_session = nullptr;
+  const auto serving = tls_context::server({.identity = pki().server});
+  SSL_CTX_set_info_callback(serving.native_handle(),
+                            [](const SSL* session, int /*where*/, int /*value*/) {
+                              peers_session = const_cast<SSL*>(session);
+                            });
+  simulate([&]() -> task<> {
+    auto [near, far] = socket_pair();
+    const int wire = far.native_handle();
+    tls_stream client(std::move(near), pki().trusting, "localhost");
+    tls_stream server(std::move(far), serving);
+    co_await when_all(client.handshake(), server.handshake());
+
+    BIO* gathered = BIO_new(BIO_s_mem());
+    SSL_set0_wbio(peers_session, gathered);
+    while (BIO_ctrl_pending(gathered) < 100'000) {
+      SSL_key_update(peers_session, SSL_KEY_UPDATE_NOT_REQUESTED);
+      SSL_do_handshake(peers_session);
+    }
+    SSL_write(peers_session, "!", 1);
+    std::string records(BIO_ctrl_pending(gathered), ' ');
+    BIO_read(gathered, records.data(), static_cast<int>(records.size()));
+    REQUIRE(::write(wire, records.data(), records.size()) == std::ssize(records));
+
+    std::array<char, 1> room{};
+    completion_set<1> set;
+    auto received = set.start(client.receive(room));
+    CHECK(received.is_active());  // though all of it was there to be read
+    co_await set.wait_all();
+    CHECK((received.finish() == 1 && room[0] == '!'));
+  });
+}
+
 }  // namespace orrery::testing

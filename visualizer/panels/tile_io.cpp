@@ -56,10 +56,12 @@ void add_turns(tile& picture, const session& shown, const replay::object& stream
     box.name = fmt::format("{} {} B", wrote ? "wrote" : "read", replay::with_commas(turn.bytes));
   }
   if (stream.security != security::handshaking) return;
-  for (const replay::stream_side& side : stream.sides) {
-    const replay::operation* driver = shown.now().find(side.holder);
-    if (driver == nullptr || !driver->is_queued()) continue;
-    add().name = driver->armed == trace::source::writable ? "waits to write" : "waits to read";
+  const auto waiters = shown.census().waiters.find(stream.id);
+  if (waiters == shown.census().waiters.end()) return;
+  for (const replay::operation* driver : waiters->second) {
+    const bool writes = driver->armed == trace::source::writable;
+    if (!writes && driver->armed != trace::source::readable) continue;
+    add().name = writes ? "waits to write" : "waits to read";
     return;
   }
 }

@@ -7,6 +7,7 @@
 // Asio.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <system_error>
@@ -52,6 +53,11 @@ struct asio_outcome<Error, Values...> : asio_values<Values...> {
   static constexpr bool begins_with_error = true;
 };
 
+struct asio_call {
+  asio::cancellation_signal stop;
+  std::atomic<bool> is_over{false};  // and what `stop` would reach may be gone
+};
+
 // `Start` makes the call, given a handler. Cancelling asks Asio to stop, and waits for the handler.
 template <class Start, class... Args>
 class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_operation final
@@ -79,7 +85,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
     using cancellation_slot_type = asio::cancellation_slot;
 
     handler(asio_operation& waiting, executor_type executor) noexcept
-        : waiting_(&waiting), executor_(std::move(executor)), slot_(waiting.stop_->slot()) {}
+        : waiting_(&waiting), executor_(std::move(executor)), slot_(waiting.call_->stop.slot()) {}
     handler(handler&& other) noexcept
         : waiting_(std::exchange(other.waiting_, nullptr)),
           executor_(other.executor_),
@@ -87,7 +93,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
 
     // Asio destroys a handler without calling it when its context is destroyed.
     ~handler() {
-      if (waiting_ != nullptr) waiting_->wake_from_outside();
+      if (waiting_ != nullptr) let_go();
     }
 
     [[nodiscard]] executor_type get_executor() const noexcept { return executor_; }
@@ -95,10 +101,15 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
 
     void operator()(Args... args) {
       waiting_->arguments_.emplace(std::move(args)...);
-      std::exchange(waiting_, nullptr)->wake_from_outside();
+      let_go();
     }
 
    private:
+    void let_go() noexcept {
+      waiting_->call_->is_over = true;
+      std::exchange(waiting_, nullptr)->wake_from_outside();
+    }
+
     asio_operation* waiting_;
     executor_type executor_;
     cancellation_slot_type slot_;
@@ -107,7 +118,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
   void drive(wake why) override {
     if (why == wake::start) {
       const auto executor = asio_context().get_executor();
-      stop_.emplace();
+      call_.emplace();
       this->arm(outside::signal);
       std::move(start_)(handler(*this, executor));
     } else if (arguments_) {
@@ -118,7 +129,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
   }
 
   void on_cancel(stop_reason /*why*/) noexcept override {
-    if (!arguments_) stop_->emit(asio::cancellation_type::terminal);
+    if (!call_->is_over) call_->stop.emit(asio::cancellation_type::terminal);
   }
 
   void conclude() { this->succeed(); }
@@ -153,7 +164,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
   }
 
   Start start_;
-  pinned<asio::cancellation_signal> stop_;
+  pinned<asio_call> call_;
   std::optional<std::tuple<Args...>> arguments_;
 };
 

@@ -3,22 +3,29 @@
 #include "orrery/core/task_record.hpp"
 
 namespace orrery::detail {
+namespace {
+
+void require_buffer(const unique_buffer& handle) {
+  if (!handle.is_vacant()) return;
+  throw usage_error(
+      "a vacant unique_buffer was given to an I/O operation.\n"
+      "  Acquire one from its pool first. If another operation has it, get it back with "
+      "finish(handle). See lesson 12.");
+}
+
+}  // namespace
 
 buffer_loan::buffer_loan(unique_buffer& handle) : handle_(&handle) {
-  if (handle.is_vacant()) {
-    throw usage_error(
-        "a vacant unique_buffer was given to an I/O operation.\n"
-        "  Acquire one from its pool first. If another operation has it, get it back with "
-        "finish(handle). See lesson 12.");
-  }
+  require_buffer(handle);
 }
 
 buffer_loan::buffer_loan(unique_buffer&& given) : buffer_loan(given) {
   take_ownership();
 }
 
-void buffer_loan::begin(operation_base& borrower) noexcept {
+void buffer_loan::begin(operation_base& borrower) {
   if (handle_ != nullptr) buffer_ = std::move(*handle_);
+  require_buffer(buffer_);
   lender_ = running_task_id();
   note_owner(trace::buffer_place::operation, borrower);
 }

@@ -18,8 +18,9 @@ class buffer_loan {
   explicit buffer_loan(unique_buffer& handle);
   explicit buffer_loan(unique_buffer&& given);
 
-  // At the operation's first step, and when it ends. end() may be called with no begin().
-  void begin(operation_base& borrower) noexcept;
+  // At the operation's first step, and when it ends. begin() throws usage_error if another
+  // operation has taken the buffer meanwhile. end() may be called with no begin().
+  void begin(operation_base& borrower);
   void end() noexcept;
 
   // Tells the trace that the operation has the buffer, or the kernel has it on its behalf.

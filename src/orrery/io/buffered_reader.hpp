@@ -10,7 +10,7 @@
 namespace orrery {
 
 // It reads ahead, so once it is in use, do all the stream's reading through it. What it has read
-// stays with it until a piece is whole: a read that is cancelled or times out loses nothing.
+// stays with it until a piece is whole: a read_line that is cancelled or times out loses nothing.
 // The stream's handle must outlive it, and it must outlive its operations.
 class buffered_reader {
  public:

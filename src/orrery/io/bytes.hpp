@@ -41,10 +41,12 @@ class const_bytes : public std::span<const std::byte> {
  public:
   const_bytes() = default;
 
-  // A string literal, without the zero at its end.
+  // A string literal, without the zero at its end. An array with other zeros is no text, and is
+  // whole.
   template <std::size_t Size>
   const_bytes(const char (&text)[Size]) noexcept
-      : const_bytes(std::string_view(text, Size - (text[Size - 1] == '\0' ? 1 : 0))) {}
+      : const_bytes(std::string_view(
+            text, Size - (std::string_view(text, Size).find('\0') == Size - 1 ? 1 : 0))) {}
 
   template <detail::byte_range Range>
     requires(!std::is_same_v<std::remove_extent_t<std::remove_reference_t<Range>>, const char>)

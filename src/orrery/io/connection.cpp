@@ -4,17 +4,14 @@
 
 namespace orrery {
 
-upgrade_operation::upgrade_operation(const stream& over, const tls_context& context,
-                                     std::string_view host)
-    : operation(over), session_(detail::make_tls_session(core(), context, host)) {}
-
 void upgrade_operation::advance() {
-  if (session_ != nullptr) {
+  if (!has_begun_tls_) {
     // Sending nothing fails if the direction has ended.
     if (!try_lease_both() || !try_send({})) return;
     if (core().tls() != nullptr)
       throw usage_error("upgrade was called on a connection that has TLS already.");
-    core().begin_tls(std::move(session_));
+    core().begin_tls(detail::make_tls_session(core(), context_, host_));
+    has_begun_tls_ = true;
   }
   if (try_handshake()) succeed();
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "orrery/compose/race.hpp"
 #include "orrery/io/connect.hpp"
 #include "orrery/io/listener.hpp"
 #include "orrery/io/tls_context.hpp"
@@ -18,7 +19,8 @@ namespace orrery {
 class [[nodiscard("upgrade does nothing until you co_await it")]] upgrade_operation final
     : public transport_operation<> {
  public:
-  upgrade_operation(const stream& over, const tls_context& context, std::string_view host);
+  upgrade_operation(const stream& over, tls_context context, std::string_view host)
+      : operation(over), context_(std::move(context)), host_(host) {}
 
   [[nodiscard]] const char* label() const noexcept override { return "upgrade"; }
 
@@ -26,7 +28,12 @@ class [[nodiscard("upgrade does nothing until you co_await it")]] upgrade_operat
   void advance() override;
   void on_end() noexcept override;
 
-  std::unique_ptr<detail::tls_session> session_;  // until the stream has it
+  // Even then it has to close the connection.
+  [[nodiscard]] bool starts_when_cancelled() const noexcept override { return true; }
+
+  tls_context context_;
+  std::string host_;
+  bool has_begun_tls_ = false;
 };
 
 namespace detail {
@@ -69,6 +76,14 @@ class connection final : public stream {
 
 namespace detail {
 
+// A server that is full must still hear that its listener is closed.
+inline auto wait_for_place(semaphore& places, const accept_operation& accept) {
+  return race(places.acquire(), accept.watch_listener());
+}
+inline auto wait_for_place(semaphore& places, const operation_base& /*connect*/) {
+  return places.acquire();
+}
+
 // First a place, and only then a socket: clients over the limit wait in the kernel's backlog.
 template <class Opening>
 class [[nodiscard("this does nothing until you co_await it")]] admit_operation final
@@ -81,9 +96,10 @@ class [[nodiscard("this does nothing until you co_await it")]] admit_operation f
 
  private:
   void advance(wake why) override {
-    if (why == wake::start) return continue_after(place_, places_->acquire());
-    if (!place_.is_empty()) {
-      place_.finish();
+    if (why == wake::start && !places_->try_acquire(site()))
+      return continue_after(place_, wait_for_place(*places_, opening_));
+    if (socket_.is_empty()) {
+      if (!place_.is_empty()) static_cast<void>(place_.finish());
       admission_ = std::make_shared<admission>(places_);
       return continue_after(socket_, std::move(opening_));
     }
@@ -96,7 +112,7 @@ class [[nodiscard("this does nothing until you co_await it")]] admit_operation f
   std::shared_ptr<semaphore> places_;
   Opening opening_;
   std::shared_ptr<admission> admission_;
-  child<semaphore::acquire_operation> place_;
+  child<decltype(wait_for_place(*places_, opening_))> place_;
   child<Opening> socket_;
 };
 

@@ -51,9 +51,9 @@ class [[nodiscard("receive does nothing until you co_await it")]] receive_datagr
  private:
   void attempt() override {
     datagram packet;
-    const bool has_come = this->try_receive(this->payload().room(), packet);
+    if (!this->try_receive(this->payload().room(), packet)) return;
     this->payload().set_size(packet.size);
-    if (has_come) this->succeed(packet);
+    this->succeed(packet);
   }
 };
 

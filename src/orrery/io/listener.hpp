@@ -15,6 +15,22 @@ struct listener_options {
       false;  // lets several listeners, one a scheduler, share the clients of one port
 };
 
+namespace detail {
+
+// Never succeeds: it fails with errc::closed when the socket is closed.
+class close_watch final : public operation<void, socket_operation> {
+ public:
+  explicit close_watch(std::shared_ptr<socket_core> watched) noexcept
+      : operation(std::move(watched)) {}
+
+  [[nodiscard]] const char* label() const noexcept override { return "watch for a close"; }
+
+ private:
+  void attempt() override { wait_for_close(); }
+};
+
+}  // namespace detail
+
 // Until its result is taken, it owns the new socket. So if it is abandoned, that is closed.
 class [[nodiscard("accept does nothing until you co_await it")]] accept_operation final
     : public operation<stream_socket, detail::socket_operation> {
@@ -23,6 +39,9 @@ class [[nodiscard("accept does nothing until you co_await it")]] accept_operatio
       : operation(std::move(listening)), is_tcp_(is_tcp) {}
 
   [[nodiscard]] const char* label() const noexcept override { return "accept"; }
+  [[nodiscard]] detail::close_watch watch_listener() const noexcept {
+    return detail::close_watch(share_core());
+  }
 
  private:
   void attempt() override;

@@ -14,6 +14,9 @@ namespace {
 
 using trace::security;
 
+// OpenSSL goes on through records that hold no data for as long as the peer sends them.
+constexpr int most_reads_in_a_call = 4;
+
 std::string subject_of(const X509* certificate) {
   if (certificate == nullptr) return "";
   return text_written_by([&](BIO* out) {
@@ -100,7 +103,7 @@ class openssl_session final : public tls_session {
     // SSL_get_error() would take what somebody else has left in this thread's queue for ours.
     if (ERR_peek_error() != 0) ERR_clear_error();
     wire_error_ = {};
-    has_read_ = false;
+    reads_ = 0;
     const trace::security before = security_;
 
     io_step step;
@@ -114,13 +117,14 @@ class openssl_session final : public tls_session {
 
     // This call may have read what the other direction's operation is waiting for, or have finished
     // its handshake for it. No edge will tell it so.
-    if (has_read_ || security_ != before) wire_->stir(readiness::readable);
+    if (reads_ > 0 || security_ != before) wire_->stir(readiness::readable);
     if (security_ != before) wire_->stir(readiness::writable);
     return step;
   }
 
   io_step step_after(int error, direction way) {
-    if (error == SSL_ERROR_WANT_READ) return {0, readiness::readable, {}, {}};
+    if (error == SSL_ERROR_WANT_READ)
+      return {0, readiness::readable, {}, {}, reads_ == most_reads_in_a_call};
     if (error == SSL_ERROR_WANT_WRITE) return {0, readiness::writable, {}, {}};
     const bool is_established = security_ == security::secure;
     if (error == SSL_ERROR_ZERO_RETURN && way == direction::receive && is_established) return {};
@@ -169,8 +173,8 @@ class openssl_session final : public tls_session {
       BIO_METHOD* made =
           not_null(BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "orrery"));
       BIO_meth_set_read_ex(made, [](BIO* bio, char* room, std::size_t size, std::size_t* count) {
-        return of(bio).crossed(bio, direction::receive,
-                               of(bio).wire_->receive_plain(std::span(room, size)), *count);
+        return of(bio).crossed(bio, direction::receive, of(bio).read_wire(std::span(room, size)),
+                               *count);
       });
       BIO_meth_set_write_ex(
           made, [](BIO* bio, const char* bytes, std::size_t size, std::size_t* count) {
@@ -187,6 +191,11 @@ class openssl_session final : public tls_session {
 
   static openssl_session& of(BIO* bio) { return *static_cast<openssl_session*>(BIO_get_data(bio)); }
 
+  io_step read_wire(mutable_bytes room) {
+    return reads_ < most_reads_in_a_call ? wire_->receive_plain(room)
+                                         : io_step{0, readiness::readable, {}, {}};
+  }
+
   // Puts what came of a system call in the terms of a BIO.
   int crossed(BIO* bio, direction way, const io_step& step, std::size_t& count) noexcept {
     const bool is_read = way == direction::receive;
@@ -199,7 +208,7 @@ class openssl_session final : public tls_session {
       has_wire_ended_ = has_wire_ended_ || (is_read && step.is_done());
       return 0;
     }
-    has_read_ = has_read_ || is_read;
+    if (is_read) ++reads_;
     if (trace::is_on() && security_ == security::handshaking) {
       if (turns_.empty() || turns_.back().first != way) turns_.emplace_back(way, 0);
       turns_.back().second += count;
@@ -213,8 +222,7 @@ class openssl_session final : public tls_session {
   std::exception_ptr failure_;
   std::error_code send_error_;
   std::error_code wire_error_;  // in the call in hand
-  bool has_read_ = false;       // in the call in hand
-  bool has_wire_ended_ = false;
+  int reads_ = 0;               // in the call in hand
 };
 
 }  // namespace

@@ -71,11 +71,11 @@ void socket_core::stir(readiness condition) noexcept {
 void socket_operation::drive(wake why) {
   try {
     if (why == wake::start) {
-      on_start();
       core_->access(site());
       is_counted_ = true;
       core_->active_operations_.store(core_->active_operations_.load() + 1,
                                       std::memory_order_relaxed);
+      on_start();
     }
     if (!core_->is_open()) {
       fail(errc::closed);
@@ -96,8 +96,8 @@ void socket_operation::on_cancel(stop_reason /*why*/) noexcept {
 }
 
 void socket_operation::let_go() noexcept {
+  if (!std::exchange(is_counted_, false)) return;  // it was refused, and must touch nothing
   on_end();
-  if (!std::exchange(is_counted_, false)) return;
   core_->active_operations_.store(core_->active_operations_.load() - 1, std::memory_order_release);
 }
 
@@ -115,7 +115,7 @@ void socket_operation::back_off(std::error_code why) {
   constexpr std::uint8_t most_doublings = 8;
   if (trace::is_on()) trace::record(trace::operation_backs_off{id(), why.message()});
   arm(now() + std::chrono::milliseconds(1U << pauses_));
-  arm(core_->pausing_);
+  wait_for_close();
   if (pauses_ < most_doublings) ++pauses_;
 }
 

@@ -56,7 +56,7 @@ class socket_core : public local_object {
 
   unique_descriptor descriptor_;
   std::uint64_t serial_;  // unlike a descriptor's number, it is never used again
-  wait_queue pausing_;    // operations that back off, so that close() can reach them
+  wait_queue pausing_;    // operations that wait for no edge, so that close() can reach them
   std::atomic<std::size_t> active_operations_{0};  // written by its scheduler alone
   bool is_closed_ = false;
 };
@@ -81,6 +81,7 @@ class socket_operation : public operation_base {
   void wait_until(readiness condition);
   void back_off(std::error_code why);  // for an error that may pass, and that no edge will announce
   void give_others_a_turn();
+  void wait_for_close() noexcept { arm(core_->pausing_); }
 
   // Waits or fails, as errno says after a call that did not succeed.
   void wait_or_fail(readiness condition);

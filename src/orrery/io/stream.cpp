@@ -78,7 +78,8 @@ void detail::shutdown_operation::advance() {
     if (*count == 0) return succeed();
   }
   // Many TLS peers just hang up in answer. We wanted no more bytes, so none of them can be missing.
-  if (ending().code() != errc::truncated) return;
+  // A reset is another matter: it says that some of ours were never read.
+  if (ending().code() != errc::truncated || !core().tls()->has_wire_ended()) return;
   detail::ending whole;
   whole.succeed();
   value().emplace();

@@ -55,7 +55,7 @@ class stream : public basic_socket {
   detail::shutdown_send_operation shutdown_send() { return detail::shutdown_send_operation(*this); }
 
   // The polite close: half-closes, discards what the peer still sends until it has finished too,
-  // and closes. Past `limit` it fails with timed_out. Once started, it closes however it ends.
+  // and closes. Past `limit` it fails with timed_out. The stream is closed however it ends.
   detail::shutdown_operation shutdown(duration limit = std::chrono::seconds(5)) {
     return {*this, detail::deadline(limit)};
   }

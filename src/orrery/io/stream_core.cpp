@@ -52,7 +52,9 @@ std::shared_ptr<stream_core> stream_core::hand_over(object_kind kind, std::sourc
                     title(), trace::place_of(site)));
   }
   trace_ended();  // it goes on under a new title, so its close is no news
+  const bool was_open = is_open();
   auto next = std::make_shared<stream_core>(kind, close(site), is_tcp_, site);
+  if (!was_open) next->close(site);
   next->rename(name());
   for (const direction way : {direction::receive, direction::send})
     (*next)[way].state = (*this)[way].state;
@@ -86,9 +88,11 @@ void stream_core::end_direction(direction way, trace::direction_state how) noexc
   if (trace::is_on()) trace::record(trace::direction_ended{id(), way, how});
 }
 
-// Those who queue for a lease follow one by one, as each before them finds the stream closed.
 void stream_core::on_close() noexcept {
   ++generation_;
+  for (side& each : sides_) {
+    for (lease& claim : each.line) claim.claimant->look_again();
+  }
   admission_.reset();
 }
 

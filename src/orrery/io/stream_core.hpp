@@ -25,6 +25,7 @@ struct io_step {
   std::optional<readiness> wait;
   std::error_code error;
   std::exception_ptr exception;  // instead of `error`, where a code does not say enough
+  bool is_unfinished = false;    // it stopped only to let others run, so no edge will follow `wait`
 
   [[nodiscard]] bool is_done() const noexcept { return !wait && !error && !exception; }
 };

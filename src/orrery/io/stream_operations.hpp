@@ -39,13 +39,13 @@ class [[nodiscard("a transfer does nothing until you co_await it")]] transfer_op
       // A unique_buffer that is to be filled exactly says by its size how far.
       room_ = this->payload().room();
       if (Extent == extent::all) room_ = room_.first(this->payload().bytes().size());
-      this->payload().set_size(0);
     }
   }
 
   void advance() override {
     const bool is_done = Extent == extent::all ? move_all() : move_some();
-    if constexpr (Way == direction::receive) this->payload().set_size(transferred_);
+    if (Way == direction::receive && (is_done || transferred_ > 0))
+      this->payload().set_size(transferred_);
     if (!is_done) return;
     if constexpr (Extent == extent::some) {
       this->succeed(transferred_);
@@ -100,6 +100,7 @@ class [[nodiscard("shutdown does nothing until you co_await it")]] shutdown_oper
   void on_start() override { set_deadline(limit_.resolve()); }
   void advance() override;
   void on_end() noexcept override;
+  [[nodiscard]] bool starts_when_cancelled() const noexcept override { return true; }
 
   deadline limit_;
   bool has_said_goodbye_ = false;

@@ -85,7 +85,7 @@ tls_context::tls_context(bool is_server)
   if (SSL_CTX_get_min_proto_version(native) < TLS1_2_VERSION)
     SSL_CTX_set_min_proto_version(native, TLS1_2_VERSION);
   // A send then reports each record as it goes out, which is what makes transferred() true.
-  SSL_CTX_set_mode(native, SSL_MODE_ENABLE_PARTIAL_WRITE);
+  SSL_CTX_set_mode(native, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
   // A second handshake in the middle of a stream could change who the peer is.
   SSL_CTX_set_options(native, SSL_OP_NO_RENEGOTIATION);
   // Without it, the header and the body of each record cost a system call each.

@@ -36,6 +36,9 @@ class tls_session {
   [[nodiscard]] virtual tls_details details() const = 0;
   [[nodiscard]] trace::security security() const noexcept { return security_; }
 
+  // The peer has closed its socket in good order, with or without close_notify.
+  [[nodiscard]] bool has_wire_ended() const noexcept { return has_wire_ended_; }
+
   // For the trace: the bytes of handshake that have crossed the wire since this was last called.
   using turn = std::pair<direction, std::size_t>;
   std::vector<turn> take_turns() noexcept { return std::exchange(turns_, {}); }
@@ -43,6 +46,7 @@ class tls_session {
  protected:
   trace::security security_ = trace::security::handshaking;
   std::vector<turn> turns_;
+  bool has_wire_ended_ = false;
 };
 
 }  // namespace detail

@@ -10,9 +10,9 @@ tls_stream::tls_stream(stream_socket&& plain, const tls_context& context, std::s
   parts().begin_tls(detail::make_tls_session(parts(), context, host));
 }
 
+// It takes no lease. A receive that holds one may go on waiting long after the handshake is over.
 void handshake_operation::advance() {
-  const bool is_secure = core().tls()->security() == trace::security::secure;
-  if (is_secure || (try_lease_both() && try_handshake())) succeed();
+  if (try_handshake()) succeed();
 }
 
 }  // namespace orrery

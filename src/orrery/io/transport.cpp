@@ -85,8 +85,12 @@ void transport_base::release(direction way) noexcept {
   if (!was_holder || core()[way].line.empty()) return;
   transport_base& next = *core()[way].line.front().claimant;
   if (trace::is_on()) next.trace_lease(way);
-  // Later, so that operations end in the order they held the lease.
-  if (next.turn_) next.turn_->wake_all_later();
+  next.look_again();
+}
+
+// Later, so that operations end in the order they held the lease.
+void transport_base::look_again() noexcept {
+  if (turn_) turn_->wake_all_later();
 }
 
 void transport_base::trace_lease(direction way) noexcept {
@@ -117,7 +121,12 @@ bool transport_base::settle(const io_step& step) {
   if (core().tls() != nullptr) note_handshake();
   if (step.exception) fail(step.exception);
   if (step.error) fail(step.error);
-  if (step.wait) wait_until(*step.wait);
+  if (step.is_unfinished) {
+    calls_left_ = -1;
+    give_others_a_turn();
+  } else if (step.wait) {
+    wait_until(*step.wait);
+  }
   return step.is_done();
 }
 

@@ -63,6 +63,7 @@ class transport_base : public socket_operation {
   void join_line(direction way) noexcept;
   [[nodiscard]] bool holds(direction way) noexcept;
   bool wait_for_turn() noexcept;
+  void look_again() noexcept;
   bool may_call(direction way);
   bool may_send();
   bool settle(const io_step& step);
