@@ -7,6 +7,11 @@ target_link_libraries(orrery-bench PRIVATE orrery orrery_host CLI11::CLI11)
 # Asio 1.22 does not notice by itself that clang has coroutines.
 target_compile_definitions(orrery-bench PRIVATE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
 
+target_sources(orrery-bench PRIVATE network.cpp network_with_asio.cpp with_tokio.cpp)
+target_link_libraries(orrery-bench PRIVATE OpenSSL::SSL)
+target_compile_definitions(orrery-bench PRIVATE
+  ORRERY_WITH_TOKIO="${PROJECT_BINARY_DIR}/tokio/target/release/with-tokio")
+
 # With io_uring Asio is another library by the same name, so this copy gets a namespace of its own.
 add_library(bench_asio_files STATIC EXCLUDE_FROM_ALL file_reads_with_asio.cpp)
 target_include_directories(bench_asio_files SYSTEM PUBLIC ${ASIO_INCLUDE_DIR} ${URING_INCLUDE_DIR})

@@ -145,6 +145,26 @@ count stream(count items) {
   return done;
 }
 
+// As the Asio side does.
+count stream_trying_first(count items) {
+  pipe numbers(stream_capacity);
+  count done = 0;
+  const auto produce = [&]() -> task<> {
+    for (count i = 0; i < items; ++i) {
+      if (!numbers.try_send(1)) co_await numbers.send(1);
+    }
+  };
+  const auto consume = [&]() -> task<> {
+    for (count i = 0; i < items; ++i) {
+      std::optional<count> item = numbers.try_receive();
+      if (!item) item = co_await numbers.receive();
+      done += *item;
+    }
+  };
+  orrery::run(orrery::when_all(produce(), consume()));
+  return done;
+}
+
 count arm_and_cancel(count items) {
   struct full_set {
     orrery::completion_set<50> set;

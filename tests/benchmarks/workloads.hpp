@@ -27,6 +27,7 @@ std::uint64_t yield(std::uint64_t items);
 std::uint64_t spawn(std::uint64_t items);
 std::uint64_t round_trip(std::uint64_t items);
 std::uint64_t stream(std::uint64_t items);
+std::uint64_t stream_trying_first(std::uint64_t items);
 std::uint64_t receive_by_race(std::uint64_t items);
 std::uint64_t receive_by_timeout(std::uint64_t items);
 std::uint64_t receive_by_gate(std::uint64_t items);
