@@ -118,7 +118,6 @@ TEST_CASE("an open that is dropped and then completes closes its descriptor", "[
   rig.run([&]() -> task<> {
     completion_set<1> set;
     auto opening = set.start(file::open(rig.path(), file_mode::create));
-    // A poll takes it to the kernel, but its owner hears nothing until the next one.
     while (descriptors_on(rig.path()) == 0) co_await yield();
   });
   CHECK(descriptors_on(rig.path()) == 0);

@@ -45,9 +45,6 @@ void file_state::mark_closed(std::source_location site) noexcept {
   is_closed_ = true;
 }
 
-file_operation::file_operation(file_operation&& other) noexcept
-    : operation_base(std::move(other)), file_(std::move(other.file_)), action_(other.action_) {}
-
 bool file_operation::must_be_repeatable() const noexcept {
   return scheduler().is_simulated();
 }
@@ -81,7 +78,7 @@ void file_operation::drive(wake why) {
 
 void file_operation::submit(file_call call) {
   call.descriptor = file_->descriptor.get();
-  request_.submit(scheduler(), call);
+  request_.submit(*this, call);
   is_submitted_ = true;
   arm(outside::kernel);
   on_memory_moved(trace::buffer_place::kernel);

@@ -58,7 +58,7 @@ class file_operation : public operation_base {
   // `action` goes into errors, as in `can't read "notes.txt"`.
   file_operation(std::shared_ptr<file_state> file, const char* action) noexcept
       : file_(std::move(file)), action_(action) {}
-  file_operation(file_operation&& other) noexcept;
+  file_operation(file_operation&&) noexcept = default;
   ~file_operation() = default;
 
   // The first step, and the one after a request that succeeded. Each submits, or ends the
@@ -93,7 +93,7 @@ class file_operation : public operation_base {
 
   std::shared_ptr<file_state> file_;
   const char* action_;
-  file_request request_{*this};
+  file_request request_;
   bool has_entered_ = false;
   bool is_submitted_ = false;
 };

@@ -194,9 +194,9 @@ bool has_batch_for_ring(scheduler_core& scheduler) {
   return file_ring::of(scheduler).has_batch();
 }
 
-void file_request::submit(scheduler_core& scheduler, const file_call& call) {
-  scheduler_ = &scheduler;
-  ring_ = &file_ring::of(scheduler);
+void file_request::submit(file_operation& owner, const file_call& call) {
+  owner_ = &owner;
+  ring_ = &file_ring::of(owner.scheduler());
   call_ = call;
   if (!ring_->is_usable()) return go_to_pool();
   place_ = place::ring_queue;
@@ -228,7 +228,7 @@ void file_request::do_work() noexcept {
 
 // The worker writes nothing into the trace, which then reads the same as with a ring.
 void file_request::finish_work() noexcept {
-  scheduler_->deliver(*this);
+  owner_->scheduler().deliver(*this);
 }
 
 void file_request::complete(std::int64_t result) noexcept {

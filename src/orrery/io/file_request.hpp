@@ -34,10 +34,11 @@ struct file_call {
 
 class file_request final : public list_link<file_request>, private pool_work, private job {
  public:
-  explicit file_request(file_operation& owner) noexcept : owner_(&owner) {}
+  file_request() = default;
+  file_request(file_request&& /*not_yet_submitted*/) noexcept {}
 
   // The owner hears of the completion later, on the scheduler's thread.
-  void submit(scheduler_core& scheduler, const file_call& call);
+  void submit(file_operation& owner, const file_call& call);
 
   // True if nobody had begun the call, which is now called off. Otherwise it still completes,
   // perhaps sooner and with an error.
@@ -59,8 +60,7 @@ class file_request final : public list_link<file_request>, private pool_work, pr
   void run_job() noexcept override { complete(result_); }
   void complete(std::int64_t result) noexcept;
 
-  file_operation* owner_;
-  scheduler_core* scheduler_ = nullptr;
+  file_operation* owner_ = nullptr;
   file_ring* ring_ = nullptr;
   file_call call_;
   std::int64_t result_ = 0;

@@ -16,6 +16,9 @@ namespace orrery::detail {
 template <class News>
 class news_source : public local_object {
   struct waiter final : list_link<waiter> {
+    waiter() = default;
+    waiter(waiter&& /*not_yet_linked*/) noexcept {}
+
     const operation_base* wait = nullptr;
   };
 
@@ -24,8 +27,6 @@ class news_source : public local_object {
       : public operation<News> {
    public:
     explicit next_operation(news_source& source) noexcept : source_(&source) {}
-    next_operation(next_operation&& other) noexcept
-        : operation<News>(std::move(other)), source_(other.source_) {}
 
     [[nodiscard]] const char* label() const noexcept override { return "next"; }
     [[nodiscard]] traced_object* object() noexcept override { return source_; }
