@@ -6,8 +6,8 @@
 namespace orrery::replay {
 namespace {
 
-bool is_scope(const object* any) {
-  return any != nullptr && replay::is_scope(any->kind);
+bool is_known_scope(const object* any) {
+  return any != nullptr && is_scope(any->kind);
 }
 
 bool is_kind(const object* any, object_kind kind) {
@@ -51,7 +51,7 @@ std::string narrator::stop_phrase(const trace::object_stopping& e) const {
 std::string narrator::tell(const trace::object_stopping& e) const {
   const object* stopped = now_.find(e.object);
   std::string request = fmt::format("{}{}.", stop_phrase(e), at(e.site));
-  if (!is_scope(stopped) || stopped->level == 0) return request;
+  if (!is_known_scope(stopped) || stopped->level == 0) return request;
   return fmt::format("{} {} {} still inside.", request, count_of(stopped->level, "task"),
                      stopped->level == 1 ? "is" : "are");
 }
@@ -59,14 +59,15 @@ std::string narrator::tell(const trace::object_stopping& e) const {
 std::string narrator::tell(const trace::object_closed& e) const {
   const object* closed = now_.find(e.object);
   std::string closing = fmt::format("{} closes {}{}.", actor(), what(e.object), at(e.site));
-  if (is_scope(closed)) return closing + " It takes no more tasks, and those inside go on.";
+  if (is_known_scope(closed)) return closing + " It takes no more tasks, and those inside go on.";
   if (closed == nullptr || closed->level == 0) return closing;
   return fmt::format("{} Receivers still get the {} inside.", closing,
                      count_of(closed->level, "item"));
 }
 
 std::string narrator::tell(const trace::object_ended& e) const {
-  if (!is_scope(now_.find(e.object))) return fmt::format("That is the end of {}.", what(e.object));
+  if (!is_known_scope(now_.find(e.object)))
+    return fmt::format("That is the end of {}.", what(e.object));
   const object_life* life = run_.history().find(e.object);
   const std::string joined =
       fmt::format("Every task in {} has ended, so it is joined", what(e.object));

@@ -57,7 +57,7 @@ class backlog {
     if (interrupted_.empty()) return;
     std::deque<stretch> heard;
     for (stretch& each : closed_) {
-      if (interrupted_.count(each.thread) == 0) {
+      if (!interrupted_.contains(each.thread)) {
         heard.push_back(std::move(each));
       } else {
         size_ -= each.size();
