@@ -66,6 +66,19 @@ TEST_CASE("reads and writes are positional", "[file]") {
   CHECK(read_file(rig.path()) == "hello world");
 }
 
+TEST_CASE("a temporary that is written from a set is kept until it is in the file", "[file]") {
+  const file_rig rig;
+  const file notes = rig.holding("");
+  rig.run([&]() -> task<> {
+    completion_set<2> set;
+    auto first = set.start(notes.write_all_at(0, std::string(40, 'a')));
+    auto second = set.start(notes.write_at(40, std::string(2, 'b')));
+    const std::string in_its_place(40, 'z');
+    co_await set.wait_all();
+  });
+  CHECK(read_file(rig.path()) == std::string(40, 'a') + "bb");
+}
+
 TEST_CASE("offsets and sizes work past 4 GiB", "[file]") {
   const file_rig rig;
   constexpr std::uint64_t far = (std::uint64_t{5} << 30U) + 1;

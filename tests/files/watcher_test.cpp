@@ -161,6 +161,14 @@ TEST_CASE("a recursive watcher follows no symbolic link") {
         journal{"created tree/in/", "created tree/in/loop", "created tree/new"});
   write_file(top / "outside/file", "text");
   CHECK(changes_of(changes, top).empty());
+
+  // By the time it hears of tree/in/deep, a link has taken the place of the folder above that.
+  write_file(top / "outside/deep/secret", "");
+  fs::create_directory(top / "tree/in/deep");
+  fs::remove_all(top / "tree/in");
+  fs::create_directory_symlink(top / "outside", top / "tree/in");
+  for (const std::string& change : changes_of(changes, top))
+    CHECK(change.find("secret") == std::string::npos);
 }
 
 TEST_CASE("a recursive watcher says so when events were lost, and has mended its watches by then") {

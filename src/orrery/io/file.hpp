@@ -75,6 +75,16 @@ class file {
     return {state_, {outward, extent::whole, offset}, bytes};
   }
 
+  // A temporary string, vector or array is taken over.
+  template <detail::temporary_container Bytes>
+  auto write_at(std::uint64_t offset, Bytes&& bytes) const {
+    return detail::file_owning_write(state_, extent::some, offset, std::forward<Bytes>(bytes));
+  }
+  template <detail::temporary_container Bytes>
+  auto write_all_at(std::uint64_t offset, Bytes&& bytes) const {
+    return detail::file_owning_write(state_, extent::whole, offset, std::forward<Bytes>(bytes));
+  }
+
   // The same with a buffer, whose handle is vacant while the operation has it. co_await puts it
   // back, and so does finish(handle), before either throws. A read sets its size.
   buffer_read read_at(std::uint64_t offset, unique_buffer& buffer,

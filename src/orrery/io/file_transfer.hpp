@@ -67,6 +67,22 @@ class [[nodiscard("this does nothing until you co_await it")]] file_transfer fin
       : file_transfer_base(std::move(file), range, memory) {}
 };
 
+// A write of a temporary, which a set would otherwise outlive.
+template <class Container>
+class [[nodiscard("this does nothing until you co_await it")]] file_owning_write final
+    : public file_transfer_base {
+ public:
+  file_owning_write(std::shared_ptr<file_state> file, file_extent extent, std::uint64_t offset,
+                    Container bytes) noexcept
+      : file_transfer_base(std::move(file), {trace::direction::send, extent, offset}, {}),
+        bytes_(std::move(bytes)) {}
+
+ private:
+  void on_start() override { memory_ = const_bytes(bytes_); }
+
+  Container bytes_;
+};
+
 class file_buffer_transfer_base : public file_transfer_base {
  public:
   // A read's `count` may be this, for as much as the buffer can hold.

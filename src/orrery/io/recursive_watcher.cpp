@@ -8,6 +8,19 @@
 #include "orrery/trace/source_names.hpp"
 
 namespace orrery {
+namespace {
+
+// IN_DONT_FOLLOW is only about a path's last part, and any folder above may have been replaced
+// since.
+bool has_link_on_the_way(std::filesystem::path root, const std::filesystem::path& folder) {
+  std::error_code gone;
+  for (const std::filesystem::path& part : folder.parent_path().lexically_relative(root)) {
+    if (part != "." && std::filesystem::is_symlink(root /= part, gone)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 recursive_watcher::recursive_watcher(const std::filesystem::path& root, std::source_location site)
     : root_(std::make_shared<const std::filesystem::path>(
@@ -125,6 +138,10 @@ void recursive_watcher::drop_stale_watches() {
 
 bool recursive_watcher::watch(const std::filesystem::path& folder) {
   const bool is_inner = folder != *root_;
+  if (is_inner && has_link_on_the_way(*root_, folder)) {
+    errno = ENOTDIR;
+    return false;
+  }
   const int number = folders_.watch(folder, is_inner ? IN_DONT_FOLLOW : 0);
   if (number < 0) return false;
   // It may have been watched under the name that it had before a move.
