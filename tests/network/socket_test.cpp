@@ -9,6 +9,17 @@
 #include "network.hpp"
 #include "replay/traces.hpp"
 
+// UBSan opens a pipe to look at an object's type, so it has to be let past the famine below.
+extern "C" int pipe(int ends[2]) noexcept {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit lifted{limit.rlim_max, limit.rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &lifted);
+  const int result = ::pipe2(ends, 0);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  return result;
+}
+
 namespace orrery::testing {
 namespace {
 
