@@ -56,9 +56,7 @@ void add_turns(tile& picture, const session& shown, const replay::object& stream
     box.name = fmt::format("{} {} B", wrote ? "wrote" : "read", replay::with_commas(turn.bytes));
   }
   if (stream.security != security::handshaking) return;
-  const auto waiters = shown.census().waiters.find(stream.id);
-  if (waiters == shown.census().waiters.end()) return;
-  for (const replay::operation* driver : waiters->second) {
+  for (const replay::operation* driver : shown.census().waiters.of(stream.id)) {
     const bool writes = driver->armed == trace::source::writable;
     if (!writes && driver->armed != trace::source::readable) continue;
     add().name = writes ? "waits to write" : "waits to read";
