@@ -18,7 +18,7 @@ target_link_libraries(orrery_panels PUBLIC orrery_replay PkgConfig::imgui PkgCon
 file(GLOB platform_sources CONFIGURE_DEPENDS platform/*.cpp)
 add_library(orrery_desktop STATIC ${platform_sources})
 target_include_directories(orrery_desktop SYSTEM PRIVATE ${IMGUI_BACKENDS_DIR})
-target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_host
+target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_attach
   PRIVATE glfw Fontconfig::Fontconfig OpenGL::OpenGL OpenGL::EGL ${CMAKE_DL_LIBS})
 
 add_executable(orrery-visualizer main.cpp driver_leaks.cpp)

@@ -1,6 +1,7 @@
 #include "actions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -39,11 +40,11 @@ section moving() {
     {{"←", "→"}, "Step back, step",
      {{key::left}, {key::right}, {key::page_up}, {key::page_down}},
      [](workspace& w, int k) {
-       k % 2 == 0 ? w.shown.step_back(false) : w.shown.step_forward(false);
+       k % 2 == 0 ? w.shown.step_back(false) : w.step_forward(false);
      }},
     {{"Shift ←", "Shift →"}, "The same, by every event",
      {shift(key::left), shift(key::right)},
-     [](workspace& w, int k) { k == 0 ? w.shown.step_back(true) : w.shown.step_forward(true); }},
+     [](workspace& w, int k) { k == 0 ? w.shown.step_back(true) : w.step_forward(true); }},
     {{"Home", "End"}, "To the start, to the end", {{key::home}, {key::end}},
      [](workspace& w, int k) { w.shown.go_to(k == 0 ? 0 : never); }},
     {{"Space"}, "Play or pause", {typed(' ')},
@@ -52,8 +53,10 @@ section moving() {
      [](workspace& w, int k) { w.shown.change_speed(k == 1); }},
     {{"[", "]"}, "Previous, next drain", {typed('['), typed(']')},
      [](workspace& w, int k) { w.drains.go_to_next(w.shown, k == 0); }},
-    {{"/"}, "Search, or go to a step", {typed('/'), control('f')},
-     [](workspace& w, int) { w.search.open(); }}}};
+    {{"/"}, "Search, go to a step, or filter Tasks", {typed('/'), control('f')},
+     [](workspace& w, int k) {
+       k == 0 && w.open_tab == tab::tasks ? w.tasks.filter.open() : w.search.open();
+     }}}};
 }
 
 section selecting() {
@@ -77,8 +80,8 @@ section selecting() {
 
 section tabs() {
   return {"TABS", {
-    {{"1", "2", "3", "4"}, "Timeline, Slots, Drains, Story",
-     {typed('1'), typed('2'), typed('3'), typed('4')},
+    {{"1", "…", "5"}, "Each tab, from the left",
+     {typed('1'), typed('2'), typed('3'), typed('4'), typed('5')},
      [](workspace& w, int k) { w.open_tab = static_cast<tab>(k); }},
     {{"m"}, "Enlarge or shrink the tab", {typed('m')},
      [](workspace& w, int) { w.tabs_fill_window = !w.tabs_fill_window; }},
@@ -91,7 +94,11 @@ section tabs() {
     {{"t"}, "By steps or by time", {typed('t')},
      [](workspace& w, int) { w.ruler.toggle_time(); }},
     {{"e"}, "Every event in the story", {typed('e')},
-     [](workspace& w, int) { w.story.toggle_small_print(); }}}};
+     [](workspace& w, int) { w.story.toggle_small_print(); }},
+    {{"o", "O"}, "Sort Tasks by the next column, reverse", {typed('o'), typed('O')},
+     [](workspace& w, int k) {
+       k == 0 ? w.tasks.sort_by_next_column() : w.tasks.reverse_order();
+     }}}};
 }
 
 section window() {
@@ -114,10 +121,34 @@ section window() {
     {{"?"}, "This list", {typed('?')}, nullptr,
      [](app& a, int) { a.showing_keys = true; }}}};
 }
+
+template <void (live_bar::*Order)(session&)>
+void if_live(workspace& w, int /*which*/) {
+  if (w.live) (*w.live.*Order)(w.shown);
+}
+
+section live() {
+  return {"LIVE PROCESS", {
+    {{"r"}, "Pause or resume it", {typed('r')}, if_live<&live_bar::pause_or_resume>},
+    {{"s"}, "One turn", {typed('s')}, if_live<&live_bar::take_turn>},
+    {{"u"}, "Run to the selected task", {typed('u')}, if_live<&live_bar::run_to_selected>},
+    {{"b"}, "Break on the selected task", {typed('b')},
+     if_live<&live_bar::toggle_task_breakpoint>},
+    {{"B"}, "Break at its line", {typed('B')}, if_live<&live_bar::toggle_line_breakpoint>},
+    {{"C", "X", "F"}, "At a cancellation, exception, full set",
+     {typed('C'), typed('X'), typed('F')},
+     [](workspace& w, int k) {
+       constexpr std::array kinds{&breakpoints::at_cancellation, &breakpoints::at_exception,
+                                  &breakpoints::at_full_set};
+       if (w.live) w.live->toggle_breakpoint(w.shown, kinds[static_cast<std::size_t>(k)]);
+     }},
+    {{"Ctrl S"}, "Save what is on show", {control('s')},
+     [](workspace& w, int) { if (w.live) w.live->save(); }}}};
+}
 // clang-format on
 
 const std::vector<section>& sections() {
-  static const std::vector<section> all{moving(), selecting(), tabs(), window()};
+  static const std::vector<section> all{moving(), selecting(), tabs(), window(), live()};
   return all;
 }
 
@@ -137,17 +168,20 @@ bool perform(app& whole, const key_press& pressed) {
   return false;
 }
 
-void draw_keys(canvas& ui) {
+void draw_keys(canvas& ui, bool is_live) {
   constexpr float row_height = 24;
-  rect inside = dialog(ui, {820, 520}, "Keys");
-  std::array columns{inside.cut_left(inside.w / 2), inside};
-  for (std::size_t index = 0; index < sections().size(); ++index) {
+  // The last section is for a live process, and has a column to itself.
+  const std::size_t count = sections().size() - (is_live ? 0 : 1);
+  rect inside = dialog(ui, {is_live ? 1230.F : 860.F, 540}, "Keys");
+  const float width = inside.w / (is_live ? 3.F : 2.F);
+  std::array columns{inside.cut_left(width), inside.cut_left(width), inside};
+  for (std::size_t index = 0; index < count; ++index) {
     rect& column = columns[index / 2];
     ui.text(column.cut_top(row_height), sections()[index].heading, face::small_strong,
             ui.colours.muted);
     for (const action& each : sections()[index].actions) {
       rect row = column.cut_top(row_height);
-      rect keys = row.cut_left(132);
+      rect keys = row.cut_left(index < 4 ? 140 : 84);
       for (const std::string_view cap : each.caps) chip_left(ui, keys, cap, tone::accent);
       ui.text(row, each.meaning, face::body, ui.colours.text);
     }

@@ -11,6 +11,6 @@ class app;
 // False if the key does nothing here.
 bool perform(app& whole, const key_press& pressed);
 
-void draw_keys(canvas& ui);
+void draw_keys(canvas& ui, bool is_live);
 
 }  // namespace orrery::visualizer

@@ -33,8 +33,33 @@ app::~app() {
 }
 
 workspace& app::open(const std::string& path) {
-  work_ = std::make_unique<workspace>(replay::recording::open(path),
-                                      replay::printable(path.substr(path.rfind('/') + 1)));
+  replay::recording run = replay::recording::open(path);
+  traces_->add_sources(run);
+  return show(std::make_unique<reading>(std::move(run), 0),
+              replay::printable(path.substr(path.rfind('/') + 1)));
+}
+
+workspace& app::attach_to(int process, bool control) {
+  std::unique_ptr<live_process> attached = traces_->attach_to(process, control);
+  live_edition first = attached->take_edition();
+  workspace& work = show(std::move(first.read), attached->name());
+  work.live.emplace(std::move(attached), std::move(first));
+  if (work.shown.run().info().begins_late) work.open_tab = tab::tasks;
+  return work;
+}
+
+void app::take(const recorded_lesson& choice) {
+  message_ = choice.errors;
+  if (!choice.trace.empty()) offer(choice.trace);
+  try {
+    if (choice.process != 0) attach_to(choice.process, false);
+  } catch (const std::runtime_error& error) {
+    message_ = error.what();
+  }
+}
+
+workspace& app::show(std::unique_ptr<reading> read, std::string name) {
+  work_ = std::make_unique<workspace>(std::move(read), std::move(name));
   if (start_) traces_->cancel_recording();
   start_.reset();
   message_.clear();
@@ -67,6 +92,8 @@ void app::press(const key_press& pressed) {
     showing_keys = false;
   } else if (work() != nullptr && work_->search.is_open()) {
     work_->search.press(work_->shown, pressed);
+  } else if (work() != nullptr && work_->open_tab == tab::tasks && work_->tasks.filter.is_open()) {
+    work_->tasks.filter.press(pressed);
   } else if (!perform(*this, pressed) && start_) {
     const bool goes_back = pressed.code == key::escape && work_ && !start_->is_recording();
     goes_back ? start_.reset() : start_->press(pressed);
@@ -83,6 +110,7 @@ std::string app::title() const {
   const selection chosen = shown.selected();
   if (chosen.task != task_id::none) title += " · " + shown.title_of(chosen.task);
   if (chosen.object != object_id::none) title += " · " + shown.title_of(chosen.object);
+  if (work_->live) title += " · " + work_->live->summary();
   return title + (shown.playing() ? " · playing · Orrery" : " · Orrery");
 }
 
@@ -133,7 +161,7 @@ void app::draw(canvas& ui) {
   if (!message_.empty()) {
     draw_message(ui);
   } else if (has_dialog) {
-    draw_keys(ui);
+    draw_keys(ui, is_live());
   } else if (searching) {
     work_->search.draw_matches(ui, work_->shown);
   }
@@ -143,11 +171,8 @@ void app::draw(canvas& ui) {
 
 pace app::build_frame(const frame_input& frame, float screen_scale,
                       const std::function<void()>& load_fonts) {
-  if (const auto choice = start_ ? start_->take_choice() : std::nullopt) {
-    message_ = choice->errors;
-    if (!choice->trace.empty()) offer(choice->trace);
-  }
-  if (work() != nullptr) work_->shown.settle(frame.seconds);
+  if (const auto choice = start_ ? start_->take_choice() : std::nullopt) take(*choice);
+  if (work() != nullptr) work_->settle(frame.seconds);
 
   const float scale = scale_for(frame.pixels, screen_scale, zoom_);
   ImGuiIO& io = ImGui::GetIO();

@@ -27,6 +27,9 @@ class app {
   // Throws trace_error, and then leaves the app as it was.
   workspace& open(const std::string& path);
 
+  // Throws std::runtime_error, and then leaves the app as it was.
+  workspace& attach_to(int process, bool control);
+
   // Opens it and lists it as recent, or else says in the window why it can't.
   void offer(const std::string& path);
 
@@ -36,6 +39,12 @@ class app {
   // Leaves the frame in ImGui's draw data. `load_fonts` is called whenever the atlas has changed.
   pace build_frame(const frame_input& frame, float screen_scale,
                    const std::function<void()>& load_fonts);
+
+  // While a process is on show, it may call for a frame at any time.
+  [[nodiscard]] bool is_live() const { return !start_ && work_ && work_->live; }
+  [[nodiscard]] bool has_news() const {
+    return is_live() && !work_->search.is_open() && work_->live->has_news(work_->shown);
+  }
 
   // The file, the step, the tab and the selection.
   [[nodiscard]] std::string title() const;
@@ -50,6 +59,8 @@ class app {
   bool quitting = false;
 
  private:
+  workspace& show(std::unique_ptr<reading> read, std::string name);
+  void take(const recorded_lesson& choice);
   void draw(canvas& ui);
   void draw_message(canvas& ui);
 

@@ -1,11 +1,15 @@
-// Where traces come from: lessons that can be recorded, and files that were opened before.
+// Where traces come from: lessons that can be recorded, files that were opened before, and
+// processes.
 //
 // This is all that the start screen knows of the computer it runs on.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "live_process.hpp"
 
 namespace orrery::visualizer {
 
@@ -14,9 +18,16 @@ struct lesson_entry {
   std::string title;
 };
 
+struct process_entry {
+  int id = 0;
+  std::string name;
+  std::string command;
+};
+
 struct recorded_lesson {
   std::string trace;   // empty if there is none to open
   std::string errors;  // why not
+  int process = 0;     // to attach to, instead
 };
 
 class library {
@@ -36,6 +47,14 @@ class library {
   virtual void begin_recording(const lesson_entry& lesson) = 0;
   virtual std::optional<recorded_lesson> finished_recording() = 0;
   virtual void cancel_recording() = 0;
+
+  [[nodiscard]] virtual std::vector<process_entry> processes() const = 0;
+
+  // Throws std::runtime_error, which names the cause.
+  virtual std::unique_ptr<live_process> attach_to(int process, bool control) = 0;
+
+  // From the folder that the user has named, if they have.
+  virtual void add_sources(replay::recording& run) const = 0;
 };
 
 }  // namespace orrery::visualizer

@@ -24,7 +24,10 @@ constexpr int failure_status = 2;
 struct options {
   std::string trace;
   std::string step = "0";
-  std::string tab = "timeline";
+  int process = 0;
+  bool control = false;
+  std::optional<std::string> source;
+  std::optional<std::string> tab;
   std::string theme = "light";
   bool by_time = false;
   std::optional<std::string> size;
@@ -36,7 +39,8 @@ const std::map<std::string, tab>& tabs_by_name() {
   static const std::map<std::string, tab> tabs{{"timeline", tab::timeline},
                                                {"slots", tab::slots},
                                                {"drains", tab::drains},
-                                               {"story", tab::story}};
+                                               {"story", tab::story},
+                                               {"tasks", tab::tasks}};
   return tabs;
 }
 
@@ -73,11 +77,12 @@ step_number step_in(const options& given, step_number last) {
 }
 
 void open_trace(app& whole, const options& given) {
-  workspace& work = whole.open(given.trace);
+  workspace& work =
+      given.process != 0 ? whole.attach_to(given.process, given.control) : whole.open(given.trace);
   session& shown = work.shown;
-  work.open_tab = tabs_by_name().at(given.tab);
+  if (given.tab) work.open_tab = tabs_by_name().at(*given.tab);
   if (given.by_time) work.ruler.toggle_time();
-  shown.go_to(step_in(given, shown.run().last_step()));
+  if (given.process == 0) shown.go_to(step_in(given, shown.run().last_step()));
   shown.settle(0);
   if (!given.task) return;
   const task_id task{number_in(*given.task).value_or(0)};
@@ -94,9 +99,18 @@ int run(int count, char** arguments) {
   auto* trace =
       command.add_option("TRACE", given.trace, "A .orr file. With none, the start screen");
   command.add_option("--step", given.step, "The step to show")->type_name("N|end")->needs(trace);
-  command.add_option("--tab", given.tab, "The tab to show")
-      ->check(CLI::IsMember(tabs_by_name()))
-      ->needs(trace);
+  command.add_option("--tab", given.tab, "The tab to show")->check(CLI::IsMember(tabs_by_name()));
+  auto* process =
+      command.add_option("--pid", given.process, "A running process, instead of a trace")
+          ->type_name("PID")
+          ->check(CLI::PositiveNumber)
+          ->excludes(trace);
+  command.add_flag("--control", given.control, "Allow pausing, stepping and breakpoints")
+      ->needs(process);
+  command
+      .add_option("--source", given.source,
+                  "The folder to read source files from, where the trace has none")
+      ->type_name("DIR");
   command
       .add_flag("--by-time", given.by_time, "Draw the Timeline and the Slots to the scale of time")
       ->needs(trace);
@@ -115,9 +129,12 @@ int run(int count, char** arguments) {
 
   const auto size = given.size ? std::optional(size_in(*given.size)) : std::nullopt;
   desktop_library traces;
+  if (given.source) traces.sources = attach::source_folder(*given.source);
   app whole(traces, find_system_font);
   whole.dark = given.theme == "dark";
-  trace->empty() ? whole.show_start_screen() : open_trace(whole, given);
+  const bool has_subject = !trace->empty() || !process->empty();
+  if (given.tab && !has_subject) throw std::runtime_error("--tab requires TRACE or --pid.");
+  !has_subject ? whole.show_start_screen() : open_trace(whole, given);
   if (given.png) {
     std::error_code unrelated;
     if (std::filesystem::equivalent(given.trace, *given.png, unrelated)) {

@@ -25,33 +25,60 @@ Id neighbour(const Map& things, Id id, bool backwards) {
   return (place == things.end() ? things.begin() : place)->first;
 }
 
+// The process matches the end of a path, and its own has a home folder where the trace has a ~.
+std::string as_breakpoint_file(const std::string& path) {
+  return path.substr(0, 2) == "~/" ? path.substr(2) : path;
+}
+
 }  // namespace
 
-session::session(replay::recording run, std::string name)
-    : run_(std::move(run)),
-      name_(std::move(name)),
-      cursor_(run_),
-      census_(replay::census_of(run_, now(), deepest_scope)) {}
+reading::reading(replay::recording recorded, step_number step) : run(std::move(recorded)), at(run) {
+  seek(step);
+}
+
+void reading::seek(step_number step) {
+  at.seek(step);
+  census = replay::census_of(run, at.state(), deepest_scope);
+}
+
+bool breakpoints::has(const std::string& path, std::uint64_t line) const {
+  return lines.contains({as_breakpoint_file(path), line});
+}
+
+bool breakpoints::toggle(const std::string& path, std::uint64_t line) {
+  const std::pair place(as_breakpoint_file(path), line);
+  return lines.erase(place) == 0 && lines.insert(place).second;
+}
+
+session::session(std::unique_ptr<reading> read, std::string name)
+    : read_(std::move(read)), name_(std::move(name)), wanted_step_(step()) {}
+
+std::unique_ptr<reading> session::replace(std::unique_ptr<reading> newer) {
+  std::swap(read_, newer);
+  wanted_step_ = step();
+  ++version_;
+  return newer;
+}
 
 std::string session::title_of(task_id task) const {
-  return replay::title_of(run_, now(), task);
+  return replay::title_of(run(), now(), task);
 }
 
 std::string session::title_of(object_id object) const {
-  return replay::title_of(run_, now(), object);
+  return replay::title_of(run(), now(), object);
 }
 
 void session::go_to(step_number step) {
-  wanted_step_ = std::min(step, run_.last_step());
+  wanted_step_ = std::min(step, run().last_step());
   playing_ = false;
 }
 
 void session::step_forward(bool every_event) {
-  go_to(every_event ? wanted_step_ + 1 : run_.next_notable(wanted_step_));
+  go_to(every_event ? wanted_step_ + 1 : run().next_notable(wanted_step_));
 }
 
 void session::step_back(bool every_event) {
-  go_to(every_event ? std::max(wanted_step_, 1U) - 1 : run_.previous_notable(wanted_step_));
+  go_to(every_event ? std::max(wanted_step_, 1U) - 1 : run().previous_notable(wanted_step_));
 }
 
 void session::select_next_task(bool backwards) {
@@ -90,7 +117,7 @@ void session::go_to_stop_request() {
 void session::toggle_play() {
   playing_ = !playing_;
   steps_due_ = 1;
-  if (playing_ && wanted_step_ == run_.last_step()) wanted_step_ = 0;
+  if (playing_ && wanted_step_ == run().last_step()) wanted_step_ = 0;
 }
 
 void session::change_speed(bool faster) {
@@ -106,12 +133,11 @@ void session::settle(float seconds) {
     steps_due_ += seconds * static_cast<float>(speed_);
     const int due = static_cast<int>(steps_due_);
     steps_due_ -= static_cast<float>(due);
-    for (int taken = 0; taken < due; ++taken) wanted_step_ = run_.next_notable(wanted_step_);
-    playing_ = wanted_step_ < run_.last_step();
+    for (int taken = 0; taken < due; ++taken) wanted_step_ = run().next_notable(wanted_step_);
+    playing_ = wanted_step_ < run().last_step();
   }
   if (wanted_step_ != step()) {
-    cursor_.seek(wanted_step_);
-    census_ = replay::census_of(run_, now(), deepest_scope);
+    read_->seek(wanted_step_);
     ++version_;
   }
   if (wanted_selection_ != selected_) {

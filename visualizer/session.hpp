@@ -5,7 +5,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "replay/census.hpp"
 #include "replay/recording.hpp"
@@ -27,20 +30,49 @@ struct selection {
   bool operator==(const selection&) const = default;
 };
 
+// A recording, and one step of it. Making one can take a while, so it may be done on another
+// thread.
+struct reading {
+  reading(replay::recording recorded, step_number step);
+  reading(const reading&) = delete;
+  reading& operator=(const reading&) = delete;
+  ~reading() = default;
+
+  void seek(step_number step);
+
+  replay::recording run;
+  replay::cursor at;
+  replay::census census;
+};
+
+// Where a live process is to pause.
+struct breakpoints {
+  std::set<std::pair<std::string, std::uint64_t>> lines;  // each with the end of its path
+  std::set<task_id> tasks;
+  bool at_cancellation = false;
+  bool at_exception = false;
+  bool at_full_set = false;
+
+  [[nodiscard]] bool has(const std::string& path, std::uint64_t line) const;
+  bool toggle(const std::string& path, std::uint64_t line);  // returns whether it is now set
+  bool operator==(const breakpoints&) const = default;
+};
+
 class session {
  public:
-  session(replay::recording run, std::string name);
+  session(std::unique_ptr<reading> read, std::string name);
   session(const session&) = delete;
   session& operator=(const session&) = delete;
   ~session() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const replay::recording& run() const { return run_; }
-  [[nodiscard]] const replay::history& past() const { return run_.history(); }
-  [[nodiscard]] const replay::cursor& here() const { return cursor_; }
-  [[nodiscard]] const replay::state& now() const { return cursor_.state(); }
-  [[nodiscard]] const replay::census& census() const { return census_; }
-  [[nodiscard]] step_number step() const { return cursor_.step(); }
+  [[nodiscard]] const replay::recording& run() const { return read_->run; }
+  [[nodiscard]] const replay::history& past() const { return run().history(); }
+  [[nodiscard]] const replay::cursor& here() const { return read_->at; }
+  [[nodiscard]] const replay::state& now() const { return here().state(); }
+  [[nodiscard]] const replay::census& census() const { return read_->census; }
+  [[nodiscard]] step_number step() const { return here().step(); }
+  [[nodiscard]] bool is_at_end() const { return wanted_step_ == run().last_step(); }
   [[nodiscard]] const selection& selected() const { return selected_; }
 
   // Changes whenever the step or the selection does: the key of whatever a panel keeps.
@@ -72,11 +104,15 @@ class session {
   // Plays for this long, and then makes all that was asked for take effect.
   void settle(float seconds);
 
+  // Shows a newer recording of the same run, at the step that it is at. Gives back the old one.
+  std::unique_ptr<reading> replace(std::unique_ptr<reading> newer);
+
+  bool can_break = false;  // it is a live process, under our control
+  breakpoints breaks;
+
  private:
-  replay::recording run_;
+  std::unique_ptr<reading> read_;
   std::string name_;
-  replay::cursor cursor_;
-  replay::census census_;
   selection selected_;
   std::uint64_t version_ = 1;
 

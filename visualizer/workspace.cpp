@@ -33,13 +33,37 @@ float least_stage_width(const replay::history& past) {
 
 }  // namespace
 
-workspace::workspace(replay::recording run, std::string name)
-    : shown(std::move(run), std::move(name)),
+workspace::workspace(std::unique_ptr<reading> read, std::string name)
+    : shown(std::move(read), std::move(name)),
       ruler(shown.run()),
       story(shown.run()),
       slots_(shown.past()),
-      caveat_(shown.run().caveat()),
       least_stage_width_(least_stage_width(shown.past())) {}
+
+void workspace::settle(float seconds) {
+  // An open search holds matches in the recording on show.
+  if (live && live->update(shown, !search.is_open())) {
+    ruler.reload(shown.run());
+    story.reload(shown.run());
+    drains.reload();
+    timeline_.reload();
+    slots_.reload(shown.past());
+  }
+  shown.settle(seconds);
+}
+
+void workspace::step_forward(bool every_event) {
+  if (!live || !live->step_past_the_end(shown)) shown.step_forward(every_event);
+}
+
+// Of a live process, its bar says all but this.
+std::string workspace::caveat() const {
+  const replay::trace_info& info = shown.run().info();
+  if (!live || !info.ending) return shown.run().caveat();
+  std::string text;
+  for (const replay::stuck_scheduler& each : info.stuck) text += describe(each) + ' ';
+  return text;
+}
 
 void workspace::toggle_crowd() {
   if (open_tab == tab::drains) {
@@ -71,6 +95,7 @@ float workspace::tabs_height(float room) {
   constexpr float tab_bar = 42;
   constexpr float least_rows = 146;
   if (tabs_share_ > 0) return room * tabs_share_;
+  if (live) return room * 0.4F;  // its rows come and go, and the panels should hold still
   const float rows = std::max({least_rows, timeline_.height_needed(shown), slots_.height_needed()});
   const float height = std::min(rows + tab_bar, room * 0.47F);
   if (open_tab != tab::drains) return height;
@@ -134,19 +159,24 @@ void workspace::draw_tabs(canvas& ui, rect box) {
     case tab::slots: slots_.draw(ui, shown, ruler, bar, inside); break;
     case tab::drains: drains.draw(ui, shown, bar, inside); break;
     case tab::story: story.draw(ui, shown, bar, inside); break;
+    case tab::tasks: tasks.draw(ui, shown, bar, inside); break;
   }
 }
 
 void workspace::draw(canvas& ui, rect bar, rect box) {
   search.draw_field(ui, bar.cut_right(std::min(190.F, bar.w * 0.18F)).middle(30));
   bar.cut_right(12);
-  draw_transport(ui, shown, bar);
+  draw_transport(ui, shown, bar, [this](bool every_event) { step_forward(every_event); });
 
-  if (!caveat_.empty()) {
+  if (live) {
+    live->draw(ui, shown, box.cut_top(36));
+    box.cut_top(6);
+  }
+  if (const std::string warning = caveat(); !warning.empty()) {
     const rect banner = box.cut_top(26);
     box.cut_top(6);
     ui.fill(banner, ui.colours[tone::ready].wash, 6);
-    ui.text(banner.inset(14, 0), caveat_, face::body, ui.colours[tone::ready].ink);
+    ui.text(banner.inset(14, 0), warning, face::body, ui.colours[tone::ready].ink);
   }
   draw_story_line(ui, shown, box.cut_top(40));
   box.cut_top(panel_gap);

@@ -3,27 +3,37 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "panels/drains.hpp"
 #include "panels/inspector.hpp"
+#include "panels/live_bar.hpp"
 #include "panels/search_box.hpp"
 #include "panels/slots.hpp"
 #include "panels/source.hpp"
 #include "panels/stage.hpp"
 #include "panels/story.hpp"
+#include "panels/tasks.hpp"
 #include "panels/timeline.hpp"
 #include "session.hpp"
 
 namespace orrery::visualizer {
 
-enum class tab : std::uint8_t { timeline, slots, drains, story };
-inline constexpr std::array<std::string_view, 4> tab_names{"Timeline", "Slots", "Drains", "Story"};
+enum class tab : std::uint8_t { timeline, slots, drains, story, tasks };
+inline constexpr std::array<std::string_view, 5> tab_names{"Timeline", "Slots", "Drains", "Story",
+                                                           "Tasks"};
 
 class workspace {
  public:
-  workspace(replay::recording run, std::string name);
+  workspace(std::unique_ptr<reading> read, std::string name);
+
+  // Between frames: takes a live process's news, and lets what was asked for take effect.
+  void settle(float seconds);
+
+  void step_forward(bool every_event);
 
   // The bar has room left for this by the app's own buttons.
   void draw(canvas& ui, rect bar, rect box);
@@ -41,12 +51,15 @@ class workspace {
   source_panel source;
   drains_tab drains;
   story_tab story;
+  tasks_tab tasks;
+  std::optional<live_bar> live;
 
  private:
   enum class place : std::uint8_t { tabs, source, stage, inspector, output, count };
 
   template <class Draw>
   void draw_panel(canvas& ui, place which, rect box, Draw draw);
+  [[nodiscard]] std::string caveat() const;
   float tabs_height(float room);
   void draw_top_row(canvas& ui, rect row);
   void draw_tabs(canvas& ui, rect box);
@@ -56,7 +69,6 @@ class workspace {
   output_panel output_;
   timeline_tab timeline_;
   slots_tab slots_;
-  std::string caveat_;
 
   float least_stage_width_;
   // Each is 0 until its gap is dragged, and until then the contents decide.

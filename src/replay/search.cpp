@@ -19,7 +19,7 @@ search::search(const recording& run, std::string words)
   }
   // Names leave room for sentences.
   const auto add = [&](match named) {
-    if (matches_.size() < most_matches / 2 && is_in(named.text)) {
+    if (matches_.size() < most_matches / 2 && contains_in_either_case(named.text, words_)) {
       matches_.push_back(std::move(named));
     }
   };
@@ -27,11 +27,11 @@ search::search(const recording& run, std::string words)
   for (const auto& [id, life] : run.history().objects) add({life.name, life.opened, {}, id});
 }
 
-bool search::is_in(std::string_view text) const {
+bool contains_in_either_case(std::string_view text, std::string_view words) {
   const auto alike = [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
   };
-  return std::search(text.begin(), text.end(), words_.begin(), words_.end(), alike) != text.end();
+  return std::search(text.begin(), text.end(), words.begin(), words.end(), alike) != text.end();
 }
 
 bool search::finished() const {
@@ -41,7 +41,8 @@ bool search::finished() const {
 void search::read_on(step_number steps) {
   for (; steps > 0 && !finished(); --steps) {
     reader_.seek(reader_.step() + 1);
-    if (is_in(reader_.sentence())) matches_.push_back({reader_.sentence(), reader_.step(), {}, {}});
+    if (contains_in_either_case(reader_.sentence(), words_))
+      matches_.push_back({reader_.sentence(), reader_.step(), {}, {}});
   }
 }
 

@@ -12,6 +12,9 @@
 
 namespace orrery::replay {
 
+// Ignores the case of ASCII letters.
+bool contains_in_either_case(std::string_view text, std::string_view words);
+
 struct match {
   std::string text;
   step_number step = 0;
@@ -32,8 +35,6 @@ class search {
 
  private:
   static constexpr std::size_t most_matches = 500;
-
-  [[nodiscard]] bool is_in(std::string_view text) const;
 
   const recording* run_;
   std::string words_;

@@ -10,3 +10,7 @@ orrery_test(visualizer_command SOURCES command_test.cpp LIBRARIES visualizer_tes
   DEPENDS orrery-visualizer)
 orrery_test(visualizer_window SOURCES window_test.cpp LIBRARIES visualizer_test_support
   DEPENDS orrery-visualizer)
+if(ORRERY_COMMAND)
+  orrery_test(visualizer_live SOURCES live_test.cpp LIBRARIES visualizer_test_support
+    DEPENDS orrery-visualizer orrery-command live_subject)
+endif()

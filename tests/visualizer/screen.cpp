@@ -18,6 +18,12 @@ screen::screen(const std::string& trace) : app_(library_, visualizer::find_syste
   draw();
 }
 
+screen::screen(attach::source_folder sources) : app_(library_, visualizer::find_system_font) {
+  library_.sources = std::move(sources);
+  app_.show_start_screen();
+  draw();
+}
+
 visualizer::pace screen::draw(const visualizer::pointer_input& pointer) {
   return app_.build_frame({pixels_, pointer, 0, true, &texts_}, 1,
                           [] { ImGui::GetIO().Fonts->Build(); });

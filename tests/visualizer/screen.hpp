@@ -15,6 +15,9 @@ class screen {
  public:
   explicit screen(const std::string& trace);
 
+  // On the start screen. Source files are looked for in this folder.
+  explicit screen(attach::source_folder sources);
+
   visualizer::app& whole() { return app_; }
   visualizer::session& shown() { return app_.work()->shown; }
 

@@ -30,6 +30,10 @@ std::string time_label(double nanoseconds, double interval) {
 }  // namespace
 
 axis::axis(const replay::recording& run) {
+  reload(run);
+}
+
+void axis::reload(const replay::recording& run) {
   scale_.run = &run;
   scale_.last = run.last_step();
 }

@@ -11,6 +11,8 @@ class axis {
 
   explicit axis(const replay::recording& run);
 
+  void reload(const replay::recording& run);
+
   [[nodiscard]] const step_scale& scale() const { return scale_; }
 
   void zoom(double factor, step_number around);

@@ -169,7 +169,8 @@ class writer {
     if (task != nullptr && task->state != task_state::created) add_stack(*task);
     if (life == nullptr) return;
     add_origin(*life);
-    add_step("started", life->started);
+    life->began_unseen ? add("started", "before the trace knew of it")
+                       : add_step("started", life->started);
   }
 
   void describe_object(object_id id) {
@@ -184,7 +185,8 @@ class writer {
     }
     if (const replay::object_life* life = shown_->past().find(id)) {
       add("made at", replay::place_of(*run_, life->site));
-      add_step("opened", life->opened);
+      life->began_unseen ? add("opened", "before the trace knew of it")
+                         : add_step("opened", life->opened);
       add_step("stopped", life->stopping);
       add_step("ended", life->ended);
     }
@@ -199,7 +201,9 @@ class writer {
       add(counts_free ? "free" : "holds",
           with_commas(object.level) +
               (object.capacity == 0 ? "" : " of " + with_commas(object.capacity)));
-      if (!counts_free) add("high water", with_commas(object.high_water));
+      const replay::object_life* life = shown_->past().find(object.id);
+      const std::string at_least = life != nullptr && life->began_unseen ? "at least " : "";
+      if (!counts_free) add("high water", at_least + with_commas(object.high_water));
     }
     if (object.items_sent > 0) add("sent", replay::count_of(object.items_sent, "item"));
     if (object.holder != task_id::none) {

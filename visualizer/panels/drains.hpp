@@ -14,6 +14,10 @@ class drains_tab {
   void draw(canvas& ui, session& shown, rect tools, rect box);
   void go_to_next(session& shown, bool backwards);
   void toggle_crowd(const session& shown);
+  void reload() {
+    chosen_.reset();
+    waterfall_.reset();
+  }
   float height_needed(const session& shown);
 
  private:

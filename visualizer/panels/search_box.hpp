@@ -7,13 +7,13 @@
 
 #include "replay/search.hpp"
 #include "session.hpp"
-#include "ui/widgets.hpp"
+#include "ui/text_field.hpp"
 
 namespace orrery::visualizer {
 
 class search_box {
  public:
-  [[nodiscard]] bool is_open() const { return open_; }
+  [[nodiscard]] bool is_open() const { return field_.is_open(); }
   void open();
 
   // While it is open, it gets every key.
@@ -25,11 +25,10 @@ class search_box {
  private:
   void take(session& shown, std::size_t index);
 
-  bool open_ = false;
-  std::u32string words_;
+  text_field field_;
   std::optional<replay::search> search_;
   std::size_t chosen_ = 0;
-  rect field_;
+  rect box_;
   scroller scroll_;
 };
 

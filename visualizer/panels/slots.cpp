@@ -61,7 +61,8 @@ void draw_heading(canvas& ui, session& shown, const replay::object_life& set, re
 
 }  // namespace
 
-slots_tab::slots_tab(const replay::history& past) {
+void slots_tab::reload(const replay::history& past) {
+  rows_.clear();
   for (const auto& [id, life] : past.objects) {
     if (life.kind != replay::object_kind::set) continue;
     rows_.push_back({&life, std::nullopt});

@@ -11,8 +11,9 @@ namespace orrery::visualizer {
 
 class slots_tab {
  public:
-  explicit slots_tab(const replay::history& past);
+  explicit slots_tab(const replay::history& past) { reload(past); }
 
+  void reload(const replay::history& past);
   void draw(canvas& ui, session& shown, axis& ruler, rect tools, rect box);
   [[nodiscard]] float height_needed() const;
 

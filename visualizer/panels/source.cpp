@@ -59,6 +59,19 @@ void draw_pins(canvas& ui, session& shown, const std::vector<const replay::task*
       chip_width(ui, count) <= room.w ? count : "×" + replay::with_commas(tasks.size()));
 }
 
+// Marks a line that has a breakpoint, and sets or clears one on a click.
+void draw_breakpoint(canvas& ui, session& shown, const std::string& path, std::uint64_t line,
+                     rect box) {
+  if (!shown.can_break) return;
+  const bool is_set = shown.breaks.has(path, line);
+  if (is_set) ui.fill(box.inset(2, 1), ui.colours[tone::failure].wash, 4);
+  if (is_set || ui.hovered(box))
+    ui.outline(box.inset(2, 1), ui.colours[tone::failure].solid, 4, is_set ? 2 : 1);
+  if (ui.hovered(box))
+    ui.tooltip(is_set ? "The process pauses at this line" : "Pause at this line (B)");
+  if (ui.clicked(box)) shown.breaks.toggle(path, line);
+}
+
 }  // namespace
 
 void source_panel::open(const session& shown, const std::string& path) {
@@ -159,6 +172,7 @@ void source_panel::draw_row(canvas& ui, session& shown, const row& part, rect bo
   const rect margin = box.cut_left(gutter);
   const rect number = margin.inset(6, 0);
   if (&part == rows_.data() || (&part - 1)->line != part.line) {
+    draw_breakpoint(ui, shown, path_, part.line + 1, margin);
     ui.text(number, std::to_string(part.line + 1), face::code,
             lit ? ui.colours[tone::running].ink : faded(ui.colours.muted, 0.7F), align::right);
   }
@@ -179,17 +193,18 @@ void source_panel::draw_row(canvas& ui, session& shown, const row& part, rect bo
 // With no source text, the places where tasks wait are all there is to show.
 void source_panel::draw_places(canvas& ui, session& shown, rect box) {
   const rect note = box.cut_top(64).inset(10, 0);
-  ui.paragraph(note,
-               "This trace carries no source text. Record with `orrery run` or `orrery record` to "
-               "see it here.",
-               face::body, ui.colours.muted, 3);
+  ui.paragraph(
+      note, "This trace carries no source text. To see it here, name its folder with --source DIR.",
+      face::body, ui.colours.muted, 3);
   const auto& suspended = shown.census().suspended_at;
   scroll_.rows(ui, box, suspended.size(), 24, [&](std::size_t index, rect line) {
     const auto& [site, waiting] = *std::next(suspended.begin(), static_cast<std::ptrdiff_t>(index));
     line.cut_left(10);
     const std::string place = replay::place_of(shown.run(), site);
-    ui.text(line.cut_left(line.w / 2), place.empty() ? "unknown" : place, face::code,
-            ui.colours.text);
+    const rect label = line.cut_left(line.w / 2);
+    if (const replay::site* where = shown.run().find(site))
+      draw_breakpoint(ui, shown, where->file, where->line, label.moved(-7, 0));
+    ui.text(label, place.empty() ? "unknown" : place, face::code, ui.colours.text);
     draw_pins(ui, shown, waiting, line, line);
   });
 }

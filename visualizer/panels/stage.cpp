@@ -212,6 +212,11 @@ void stage_panel::draw(canvas& ui, session& shown, rect box) {
   draw_headings(ui, headings);
   if (layout_.cards.empty() && layout_.scopes.empty() && layout_.tiles.empty()) {
     const bool over = shown.step() == shown.run().last_step();
+    if (over && !shown.run().info().stuck.empty()) {
+      empty_note(ui, view, "No task is known yet",
+                 "A scheduler tells of its tasks between two turns.");
+      return;
+    }
     empty_note(ui, view, over ? "Every task has ended" : "No task exists at this step",
                over ? "Step back, or click the timeline, to see them at work."
                     : "Each task will be a card that moves between these columns.");

@@ -8,7 +8,20 @@
 namespace orrery::visualizer {
 namespace {
 
-constexpr std::array<float, 2> row_heights{32, 44};
+constexpr std::array<float, 3> row_heights{32, 44, 44};
+
+struct list_words {
+  std::string_view heading;
+  std::string_view none;
+  std::string_view advice;
+};
+
+constexpr std::array<list_words, 3> words_of_lists{{
+    {"LESSONS", "No lessons are installed", "They belong in share/orrery/tutorials."},
+    {"RECENT TRACES", "None yet", "Record one with `orrery run FILE.cpp`."},
+    {"RUNNING PROCESSES", "None",
+     "Any program of yours that uses Orrery can be watched as it runs."},
+}};
 
 void draw_emblem(canvas& ui, point sun) {
   struct planet {
@@ -28,12 +41,15 @@ void draw_emblem(canvas& ui, point sun) {
 }  // namespace
 
 start_screen::start_screen(library& traces)
-    : traces_(&traces), lessons_(traces.lessons()), recent_(traces.recent_traces()) {
+    : traces_(&traces),
+      lessons_(traces.lessons()),
+      recent_(traces.recent_traces()),
+      processes_(traces.processes()) {
   if (lessons_.empty()) focus_ = recent;
 }
 
 std::size_t start_screen::length_of(list which) const {
-  return which == lessons ? lessons_.size() : recent_.size();
+  return std::array{lessons_.size(), recent_.size(), processes_.size()}[which];
 }
 
 void start_screen::choose(list which, std::size_t index) {
@@ -42,10 +58,9 @@ void start_screen::choose(list which, std::size_t index) {
   index_ = index;
   traces_->cancel_recording();
   recording_.reset();
-  if (which == recent) {
-    choice_ = {recent_[index], {}};
-    return;
-  }
+  if (which == recent) choice_ = {recent_[index], {}};
+  if (which == processes) choice_ = {{}, {}, processes_[index].id};
+  if (which != lessons) return;
   recording_ = index;
   traces_->begin_recording(lessons_[index]);
 }
@@ -57,11 +72,12 @@ std::optional<recorded_lesson> start_screen::take_choice() {
 }
 
 void start_screen::press(const key_press& pressed) {
-  const list other = focus_ == lessons ? recent : lessons;
-  const bool crosses =
-      pressed.code == key::tab || pressed.code == (focus_ == lessons ? key::right : key::left);
-  if (crosses && length_of(other) > 0) {
-    focus_ = other;
+  if (pressed.code == key::tab || pressed.code == key::right || pressed.code == key::left) {
+    // To the next list that has anything in it, going round.
+    for (int tries = 0; tries < 3; ++tries) {
+      focus_ = static_cast<list>((focus_ + (pressed.code == key::left ? 2 : 1)) % 3);
+      if (length_of(focus_) > 0) break;
+    }
     index_ = 0;
   } else if (pressed.code == key::down && index_ + 1 < length_of(focus_)) {
     ++index_;
@@ -78,11 +94,9 @@ void start_screen::press(const key_press& pressed) {
 
 void start_screen::draw_list(canvas& ui, list which, rect box) {
   rect inside = panel(ui, box).inset(6, 4);
-  panel_heading(ui, inside, which == lessons ? "LESSONS" : "RECENT TRACES");
+  panel_heading(ui, inside, words_of_lists[which].heading);
   if (length_of(which) == 0) {
-    empty_note(ui, inside, which == lessons ? "No lessons are installed" : "None yet",
-               which == lessons ? "They belong in share/orrery/tutorials."
-                                : "Record one with `orrery run FILE.cpp`.");
+    empty_note(ui, inside, words_of_lists[which].none, words_of_lists[which].advice);
     return;
   }
   const float height = row_heights[which];
@@ -95,6 +109,13 @@ void start_screen::draw_list(canvas& ui, list which, rect box) {
       ui.text(row.cut_left(30), replay::printable(lessons_[index].number), face::strong,
               ui.colours[tone::accent].ink);
       ui.text(row, replay::printable(lessons_[index].title), face::body, ui.colours.text);
+      return;
+    }
+    if (which == processes) {
+      rect top = row.cut_top(row.h / 2);
+      ui.text_right(top, std::to_string(processes_[index].id), face::small, ui.colours.muted);
+      ui.text(top, processes_[index].name, face::strong, ui.colours.text);
+      ui.text(row, processes_[index].command, face::small, ui.colours.muted);
       return;
     }
     const std::string path = replay::printable(recent_[index]);
@@ -112,10 +133,13 @@ void start_screen::draw(canvas& ui, rect box) {
   ui.text(banner.cut_top(44), "Orrery", face::title, ui.colours.text);
   ui.text(banner, "Turn an asynchronous program by hand, one step at a time.", face::sentence,
           ui.colours.muted);
-  ui.text(box.cut_bottom(40), "Choose with ↑ ↓ and Enter, or drop a .orr file on this window.",
-          face::body, ui.colours.muted, align::centre);
+  ui.text(box.cut_bottom(40),
+          "Choose with the arrows and Enter, or drop a .orr file on this window.", face::body,
+          ui.colours.muted, align::centre);
   draw_list(ui, lessons, box.cut_left(box.w * 0.52F));
   box.cut_left(12);
+  draw_list(ui, processes, box.cut_bottom(box.h * 0.42F));
+  box.cut_bottom(12);
   draw_list(ui, recent, box);
 }
 

@@ -1,4 +1,4 @@
-// What the window shows with no trace open: the lessons, and the traces that were opened before.
+// What the window shows with no trace open: lessons, recent traces, and running processes.
 #pragma once
 
 #include <array>
@@ -26,7 +26,7 @@ class start_screen {
   std::optional<recorded_lesson> take_choice();
 
  private:
-  enum list : std::uint8_t { lessons, recent };
+  enum list : std::uint8_t { lessons, recent, processes };
 
   [[nodiscard]] std::size_t length_of(list which) const;
   void choose(list which, std::size_t index);
@@ -35,11 +35,12 @@ class start_screen {
   library* traces_;
   std::vector<lesson_entry> lessons_;
   std::vector<std::string> recent_;
+  std::vector<process_entry> processes_;
   list focus_ = lessons;
   std::size_t index_ = 0;
   std::optional<std::size_t> recording_;
   std::optional<recorded_lesson> choice_;
-  std::array<scroller, 2> scrolls_;
+  std::array<scroller, 3> scrolls_;
 };
 
 }  // namespace orrery::visualizer

@@ -14,6 +14,12 @@ void story_tab::toggle_small_print() {
   followed_ = never;
 }
 
+void story_tab::reload(const replay::recording& run) {
+  reader_ = replay::cursor(run);
+  notable_.clear();
+  lines_.clear();
+}
+
 const story_tab::line& story_tab::line_at(step_number step) {
   constexpr std::size_t most_kept = 5000;
   if (const auto known = lines_.find(step); known != lines_.end()) return known->second;

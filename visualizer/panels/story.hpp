@@ -16,6 +16,7 @@ class story_tab {
 
   void draw(canvas& ui, session& shown, rect tools, rect box);
   void toggle_small_print();
+  void reload(const replay::recording& run);
 
  private:
   struct line {

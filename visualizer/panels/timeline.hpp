@@ -15,6 +15,7 @@ class timeline_tab {
  public:
   void draw(canvas& ui, session& shown, axis& ruler, rect tools, rect box);
   void toggle_crowd(const session& shown);
+  void reload() { listed_ = false; }
   float height_needed(const session& shown);
 
  private:

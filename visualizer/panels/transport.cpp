@@ -12,7 +12,8 @@
 namespace orrery::visualizer {
 namespace {
 
-void draw_buttons(canvas& ui, session& shown, rect& row) {
+void draw_buttons(canvas& ui, session& shown, rect& row,
+                  const std::function<void(bool)>& step_forward) {
   const bool every_event = ui.pointer().shift;
   const auto button = [&](icon which, std::string_view hint) {
     return icon_button(ui, row.cut_left(32).middle(30), which, hint);
@@ -26,7 +27,7 @@ void draw_buttons(canvas& ui, session& shown, rect& row) {
   if (ui.hovered(play)) ui.tooltip("Play or pause (Space)");
   if (ui.clicked(play)) shown.toggle_play();
 
-  if (button(icon::forward, "Step (→)")) shown.step_forward(every_event);
+  if (button(icon::forward, "Step (→)")) step_forward(every_event);
   if (button(icon::last, "To the end (End)")) shown.go_to(never);
   rect speed = row.cut_left(56);
   if (text_button(ui, speed, fmt::format("{}×", shown.speed()), "Steps a second (, and .)")) {
@@ -82,8 +83,9 @@ float room_for(canvas& ui, std::string longest, face style) {
 
 }  // namespace
 
-void draw_transport(canvas& ui, session& shown, rect row) {
-  draw_buttons(ui, shown, row);
+void draw_transport(canvas& ui, session& shown, rect row,
+                    const std::function<void(bool)>& step_forward) {
+  draw_buttons(ui, shown, row, step_forward);
   row.cut_left(8);
   const step_number last = shown.run().last_step();
   const std::string total = replay::with_commas(last);
@@ -106,10 +108,13 @@ void draw_story_line(canvas& ui, const session& shown, rect box) {
   ui.fill(box, ui.colours[tone::accent].wash, 8);
   rect inside = box.inset(14, 0);
   if (shown.now().in_doubt()) chip_right(ui, inside, "events were lost here", tone::failure);
-  const std::string_view sentence =
-      shown.step() == 0
-          ? std::string_view("Nothing has happened yet. Press → to take a step, or Space to play.")
-          : shown.here().sentence();
+  std::string_view sentence = shown.here().sentence();
+  if (shown.step() == 0) {
+    const replay::trace_info& info = shown.run().info();
+    sentence = info.begins_late || !info.stuck.empty()
+                   ? "The program was running already. What it did before is unknown."
+                   : "Nothing has happened yet. Press → to take a step, or Space to play.";
+  }
   if (ui.width(sentence, face::sentence) <= inside.w) {
     ui.text(inside, sentence, face::sentence, ui.colours.text);
     return;

@@ -5,9 +5,11 @@
 #include <fstream>
 #include <system_error>
 
+#include "attach/processes.hpp"
 #include "host/files.hpp"
 #include "host/installation.hpp"
 #include "host/lessons.hpp"
+#include "platform/attached_process.hpp"
 
 namespace orrery::visualizer {
 namespace {
@@ -81,6 +83,17 @@ std::optional<recorded_lesson> desktop_library::finished_recording() {
   return recorded_lesson{{},
                          fmt::format("{}`orrery run` ended with status {}.", recorder_->errors(),
                                      exit->shell_status())};
+}
+
+std::vector<process_entry> desktop_library::processes() const {
+  std::vector<process_entry> entries;
+  for (const attach::live_process& each : attach::list_processes())
+    entries.push_back({each.id, each.name, each.command});
+  return entries;
+}
+
+std::unique_ptr<live_process> desktop_library::attach_to(int process, bool control) {
+  return std::make_unique<attached_process>(process, control, sources);
 }
 
 }  // namespace orrery::visualizer

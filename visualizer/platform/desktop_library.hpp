@@ -1,9 +1,11 @@
-// The installed lessons, recorded by the `orrery` command, and the user's list of recent traces.
+// The installed lessons, recorded by the `orrery` command, the user's list of recent traces, and
+// the processes of this machine.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 
+#include "attach/source_folder.hpp"
 #include "host/process.hpp"
 #include "library.hpp"
 
@@ -17,6 +19,13 @@ class desktop_library final : public library {
   void begin_recording(const lesson_entry& lesson) override;
   std::optional<recorded_lesson> finished_recording() override;
   void cancel_recording() override { recorder_.reset(); }
+  [[nodiscard]] std::vector<process_entry> processes() const override;
+  std::unique_ptr<live_process> attach_to(int process, bool control) override;
+  void add_sources(replay::recording& run) const override {
+    attach::source_folder(sources).add_to(run);
+  }
+
+  attach::source_folder sources;
 
  private:
   std::optional<host::process> recorder_;

@@ -173,6 +173,7 @@ class listener {
 void run_window(app& shown, std::optional<window_size> size) {
   constexpr double slow_frame = 0.05;  // seconds
   constexpr double fast_frame = 1.0 / 120;
+  constexpr double between_looks = 0.025;
   const glfw_library glfw;
   GLFWwindow* window = open_window(size ? *size : most_of_the_screen());
   renderer painter(shown);
@@ -181,8 +182,8 @@ void run_window(app& shown, std::optional<window_size> size) {
   pace next = pace::at_once;
   double last_frame = glfwGetTime();
   while (glfwWindowShouldClose(window) == GLFW_FALSE && !shown.quitting) {
-    if (next == pace::idle && !input.has_news()) {
-      glfwWaitEvents();
+    if (next == pace::idle && !input.has_news() && !shown.has_news()) {
+      shown.is_live() ? glfwWaitEventsTimeout(between_looks) : glfwWaitEvents();
       last_frame = glfwGetTime();
       continue;
     }

@@ -6,12 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <string_view>
-#include <system_error>
 #include <utility>
 
+#include "orrery/trace/helper_thread.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
@@ -38,16 +37,7 @@ watchdog::watchdog(bool is_on_real_clock) noexcept
       process_(::getpid()),
       watched_(::gettid()) {
   ::pthread_getcpuclockid(::pthread_self(), &processor_clock_);
-  // The new thread inherits this mask, so none of the program's signals ever goes to it.
-  sigset_t every;
-  sigset_t before;
-  ::sigfillset(&every);
-  ::pthread_sigmask(SIG_SETMASK, &every, &before);
-  try {
-    thread_ = std::thread([this] { watch(); });
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the program goes on
-  }
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  thread_ = trace::start_helper_thread([this] { watch(); });
 }
 
 watchdog::~watchdog() {

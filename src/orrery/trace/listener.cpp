@@ -11,20 +11,17 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 #include <thread>
 
 #include "orrery/trace/control.hpp"
 #include "orrery/trace/door.hpp"
 #include "orrery/trace/guest.hpp"
+#include "orrery/trace/helper_thread.hpp"
 #include "orrery/trace/roster.hpp"
 #include "orrery/trace/session.hpp"
-
-// Null unless the program has ThreadSanitizer.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
 
 namespace orrery::trace {
 namespace {
@@ -299,34 +296,14 @@ void unlock_in_parent() {
   roster::unlock(false);
 }
 
-// The child has no listener and no viewers. It gets a listener of its own at its next run(), but
-// not under ThreadSanitizer, which ends a forked child that starts a thread.
+// The child has no listener and no viewers. It gets a listener of its own at its next run().
 void start_over_in_child() {
   control::unlock();
   roster::unlock(true);
   control::release();
   for (std::atomic<int>& each : shared_state.descriptors) close_descriptor(each);
   shared_state.has_viewers = shared_state.awaits_viewer = false;
-  if (__tsan_acquire == nullptr) shared_state.has_started = false;
-}
-
-void start_thread(int door) {
-  // The thread inherits this mask, and so never takes a signal that the program waits for.
-  sigset_t all;
-  sigset_t before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  const auto serve = [](void* /*nothing*/) -> void* {
-    ::pthread_setname_np(::pthread_self(), "orrery-live");
-    listener(shared_state.descriptors[most_viewers] - 1).serve();
-    return nullptr;
-  };
-  shared_state.descriptors[most_viewers] = door + 1;
-  const int error = ::pthread_create(&thread, nullptr, serve, nullptr);
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "no thread");
-  ::pthread_detach(thread);
+  shared_state.has_started = !may_start_helper_threads();
 }
 
 void start_listening() noexcept {
@@ -334,7 +311,13 @@ void start_listening() noexcept {
   try {
     const door opened = open_door();
     shared_state.descriptors.back() = opened.file + 1;
-    start_thread(opened.socket);
+    shared_state.descriptors[most_viewers] = opened.socket + 1;
+    std::thread thread = start_helper_thread([socket = opened.socket] {
+      ::pthread_setname_np(::pthread_self(), "orrery-live");
+      listener(socket).serve();
+    });
+    if (!thread.joinable()) throw std::runtime_error("no thread could be started");
+    thread.detach();
     if (shared_state.awaits_viewer) {
       fmt::print(stderr, "orrery: waiting for a viewer: orrery attach {}\n", ::getpid());
     }
