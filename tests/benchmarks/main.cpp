@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "attachable.hpp"
 #include "file_reads.hpp"
 #include "host/files.hpp"
 #include "network.hpp"
@@ -149,9 +150,20 @@ int main(int argc, char** argv) {
   app.add_option("--rounds", rounds, "How often each is run")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
+  const auto* attachable =
+      app.add_flag("--attachable", "Time what it costs that a viewer could attach");
+  const auto* alone = app.add_flag("--alone")->group("");
   CLI11_PARSE(app, argc, argv);
 
   stay_on_this_core();
+  if (*attachable) bench::print_attachable_heading(rounds);
+  for (const comparison& row : comparisons) {
+    if (*alone && row.name == only) bench::time_alone(row.ours, row.items);
+    if (*attachable && row.name.find(only) != std::string_view::npos)
+      bench::compare_attachable(row.name, rounds);
+  }
+  if (*attachable || *alone) return 0;
+
   const orrery::host::temporary_folder scratch;
   fmt::print(
       "Nanoseconds an item: the median of {} rounds. The ratio is the faster peer's time over\n"

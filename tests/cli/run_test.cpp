@@ -95,6 +95,17 @@ TEST_CASE_METHOD(desk, "a failed assert stops the program, and the story is told
   CHECK_THAT(result.output, has("last words"));
 }
 
+TEST_CASE_METHOD(desk, "what was recorded is shown after the size limit and Ctrl-C") {
+  environment["ORRERY_TRACE_LIMIT"] = "16K";
+  write_file(folder / "my.cpp", "#include <csignal>\n" + program_that(R"(
+    for (int i = 0; i < 9000; ++i) orrery::mark("again");
+    std::signal(SIGINT, SIG_DFL);
+    std::raise(SIGINT);)"));
+  const auto result = orrery({"run", "my.cpp", "--no-view"});
+  CHECK(result.exit.status == 128 + SIGINT);
+  CHECK_THAT(result.output, has("marks \"again\"") && has("it reached its size limit"));
+}
+
 TEST_CASE_METHOD(desk, "a user with no home folder gets the trace in the current one") {
   environment = {{"HOME", std::nullopt}, {"XDG_CACHE_HOME", std::nullopt}};
   write_file(folder / "my.cpp", program_that(""));

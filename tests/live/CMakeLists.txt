@@ -13,3 +13,7 @@ if(ORRERY_COMMAND)
     DEPENDS orrery-command live_subject)
   target_compile_definitions(live_test PRIVATE ORRERY_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
 endif()
+
+if(ORRERY_EXAMPLES)
+  orrery_test(live_load SOURCES load_test.cpp LIBRARIES orrery_attach DEPENDS example_echo_server)
+endif()

@@ -174,6 +174,27 @@ TEST_CASE("with nowhere to make its socket, a program says so in one line and ru
         "orrery: no viewer can attach: no socket in /dev/shm or /tmp: Read-only file system.\n");
 }
 
+TEST_CASE_METHOD(desk, "a full disk ends the recording with one line, and not the program") {
+  const auto on_small_disk = [&](const std::string& script) {
+    return words{"unshare",
+                 "--mount",
+                 "sh",
+                 "-c",
+                 "mount -t tmpfs -o size=64k none \"$0\" && " + script,
+                 folder / "disk",
+                 live_subject()};
+  };
+  fs::create_directory(folder / "disk");
+  if (!is_possible(on_small_disk("true"))) return;
+  const program_result result = run_program(
+      {on_small_disk(R"(ORRERY_TRACE="$0/t.orr" "$1" chatter && cp "$0/t.orr" "$0/..")")});
+  CHECK(result.exit.succeeded());
+  CHECK(result.output == "done\n");
+  CHECK(std::ranges::count(result.errors, '\n') == 1);
+  CHECK_THAT(result.errors, has("No space left on device"));
+  CHECK_THAT(output_of({"info", "t.orr"}), has("could not write any more"));
+}
+
 TEST_CASE_METHOD(desk, "a program of a newer version is refused with both versions") {
   const std::string path = folder / "orrery-live-1";
   const int door = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

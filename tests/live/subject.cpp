@@ -64,6 +64,14 @@ task<> brief() {
   orrery::print("last");
 }
 
+task<> chatter() {
+  for (int line = 0; line < 100; ++line) {
+    orrery::mark(std::string(4000, 'x'));
+    co_await orrery::yield();
+  }
+  say("done");
+}
+
 task<> die(std::string how) {
   co_await orrery::yield();
   orrery::mark("last words");
@@ -99,6 +107,7 @@ int main(int count, char** arguments) {
   if (what == "clockwork") orrery::run(orrery::with_scope("clockwork", clockwork));
   if (what == "blocker") orrery::run(blocker());
   if (what == "brief") orrery::run(brief());
+  if (what == "chatter") orrery::run(chatter());
   if (what == "die") orrery::run(die(detail));
   if (what == "deadlock") orrery::run(deadlock());
   if (what == "parent") orrery::run(parent(arguments[0]));

@@ -75,6 +75,56 @@ TEST_CASE("a missing, empty, foreign or newer file gets a message that says so")
   CHECK_CONTAINS(refusal_of(newer), "it has trace format 9, and this Orrery reads up to format 1");
 }
 
+TEST_CASE("a trace as the first version wrote it still opens") {
+  using namespace std::string_view_literals;
+  // The bytes are spelled out, so that no change to the writer can change them too.
+  const std::string_view stored =
+      "\x89ORR\r\n\x1a\n\1\0\0\0\7\0\0\0"                                  // the file's header
+      "\xc7orr\0\0\0\0\0\0\0\0\x23\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"  // an open chunk
+      "\3\1\5m.cpp\x0c\3tea"                                               // site_defined
+      "\x1e\3\1\x22\1\0\0\0\1\0\x23\1"  // created, started, resumed
+      "\x5a\3hot\1\x2b\1\6\0"sv;        // printed, ended, the end
+  const recording run = recording::from_bytes(stored, "old.orr");
+  CHECK(run.complete());
+  CHECK_CONTAINS(story_of(run), "tea prints \"hot\" (m.cpp:12)");
+}
+
+TEST_CASE("a trace past a stated limit is refused before it is read") {
+  const temporary_folder scratch;
+  std::filesystem::resize_file(write_file(scratch / "huge.orr", file_of("")), (4ULL << 30U) + 1);
+  CHECK_CONTAINS(
+      message_thrown_by<replay::trace_error>([&] { recording::open(scratch / "huge.orr"); }),
+      "at most 4 GiB");
+
+  std::string threads = file_of("");
+  std::string gaps = file_of("");
+  for (std::uint32_t chunk = 1; chunk <= replay::max_threads; ++chunk) {
+    trace::append_chunk(threads, {.thread = chunk}, "");
+    if (chunk <= replay::max_gaps + 1) trace::append_chunk(gaps, {.sequence = 2 * chunk}, "");
+  }
+  CHECK_CONTAINS(refusal_of(threads), "more than 65536 threads");
+  CHECK_CONTAINS(refusal_of(gaps), "more than 1000 places");
+}
+
+#ifdef NDEBUG  // unoptimised, it would take minutes
+TEST_CASE("a trace of 30 million events opens") {
+  const recording huge = recording_of([] {
+    run([]() -> task<> {
+      channel<int> pipe(1);
+      for (int i = 0; i < 5'000'000; ++i) {
+        co_await pipe.send(i);
+        co_await pipe.receive();
+      }
+      mark("the end");
+    });
+  });
+  REQUIRE(huge.last_step() >= 30'000'000);
+  replay::cursor at(huge);
+  at.seek(huge.history().marks.at(0).step);
+  CHECK_CONTAINS(at.sentence(), "the end");
+}
+#endif
+
 TEST_CASE("a trace that is cut anywhere opens up to the cut, and says so") {
   const std::string bytes = bytes_of([] { run(mark_often(400)); });
   REQUIRE(recording::from_bytes(bytes, "whole.orr").complete());

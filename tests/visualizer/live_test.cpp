@@ -49,8 +49,8 @@ TEST_CASE("the live view follows the newest step, holds still in the past, and g
     view.type({&tab, 1});
     const replay::step_number before = view.shown().step();
     draw_until(view, [&] { return view.shown().step() > before; });
-    CHECK(view.faults() == "");
   }
+  CHECK(view.faults() == "");
 
   view.press(key::left);
   const replay::step_number past = view.shown().step();
@@ -149,8 +149,11 @@ TEST_CASE("a click on a line's number stops the process there, and the step show
   screen view(subject_sources());
   view.whole().attach_to(subject.id(), true);
   const std::string place = place_in_subject("orrery::watch(\"tick\"");
-  draw_until(view, [&] { return view.shown().step() > 5 && view.shows("\"tick\""); });
+  draw_until(view, [&] { return view.shown().step() > 5; });
+  view.click("pause");
+  await_words(view, "paused");
   view.click(place.substr(place.find(':') + 1));
+  view.click("resume");
   await_words(view, "stopped at the line");
   CHECK_THAT(view.shown().here().sentence(), has("ticker reports tick") && has(place));
   CHECK(view.faults() == "");

@@ -119,6 +119,9 @@ float source_panel::width_wanted(canvas& ui, const session& shown) {
 
 // Shows what has just been selected, or else the place of this step.
 void source_panel::follow(const session& shown) {
+  // A live process's trace may be newer with no new step, and then the reader keeps their place.
+  const bool has_moved = std::exchange(followed_step_, shown.step()) != shown.step();
+  if (!has_moved && followed_ == shown.selected() && !path_.empty()) return open(shown, path_);
   std::vector<site_id> places;
   if (std::exchange(followed_, shown.selected()) != shown.selected()) {
     if (const auto* task = shown.now().find(followed_.task)) places = {task->site, task->function};

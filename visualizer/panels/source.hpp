@@ -44,6 +44,7 @@ class source_panel {
   float folded_at_ = 0;
   std::uint64_t version_ = 0;
   selection followed_;
+  step_number followed_step_ = never;
   std::size_t lit_ = 0;     // lines from 1, and 0 for none
   std::size_t wanted_ = 0;  // to scroll to
   std::map<std::size_t, tasks> pins_;

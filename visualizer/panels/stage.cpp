@@ -149,7 +149,8 @@ void draw_heading(canvas& ui, rect& box, std::string_view name, const shades& pa
 }  // namespace
 
 void stage_panel::rearrange(canvas& ui, const session& shown, point size) {
-  const bool stepped = version_ != shown.version();
+  const std::pair place(shown.step(), shown.selected());
+  const bool stepped = std::exchange(followed_, place) != place;
   version_ = shown.version();
   size_ = size;
   layout_ = lay_out_stage(ui, shown, size);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 
 #include "panels/stage_layout.hpp"
 #include "ui/widgets.hpp"
@@ -21,6 +22,7 @@ class stage_panel {
 
   stage_layout layout_;
   std::uint64_t version_ = 0;
+  std::pair<step_number, selection> followed_{never, {}};
   point size_;
   std::unordered_map<task_id, rect> last_drawn_;
   std::unordered_map<task_id, rect> glide_from_;
