@@ -97,6 +97,8 @@ void link::order(verb action, std::uint64_t number, std::string_view file) {
   const std::scoped_lock lock(mutex_);
   if (!send(action, number, file)) return;
   ++orders_;
+  if (!moves_the_process(action)) return;
+  last_move_ = orders_;
   state_.is_paused = false;  // until the process says so again
   ++state_.revision;
 }
@@ -185,7 +187,7 @@ void link::take_status(const wire::message& head, std::string_view body) {
   has_status_ = true;
   stuck_ = body;
   state_.has_caught_up = (head.flags & wire::has_caught_up) != 0;
-  state_.is_paused = (head.flags & wire::is_paused) != 0 && head.number == orders_;
+  state_.is_paused = (head.flags & wire::is_paused) != 0 && head.number >= last_move_;
   state_.is_in_control = (head.flags & wire::is_in_control) != 0;
   if (state_.has_caught_up) backlog_.forget_the_silent();
 }

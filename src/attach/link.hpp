@@ -27,7 +27,7 @@ struct link_options {
 
 struct link_state {
   bool has_caught_up = false;  // each scheduler has described itself, or else is stuck
-  bool is_paused = false;      // and every order that was given has been carried out
+  bool is_paused = false;      // as of the last order to pause or to run
   bool is_in_control = false;
   bool has_ended = false;
   std::size_t size = 0;
@@ -79,6 +79,7 @@ class link {
   std::string stuck_;
   std::string refusal_;
   std::uint64_t orders_ = 0;
+  std::uint64_t last_move_ = 0;  // the number of the last order to pause or to run
   bool has_status_ = false;
   bool has_said_goodbye_ = false;
   bool has_new_recording_ = false;

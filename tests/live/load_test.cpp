@@ -102,7 +102,7 @@ class stopped_viewer {
 
  private:
   static bool watch(pid_t watched, const std::filesystem::path& file) noexcept {
-    const attach::link viewer(watched);
+    const attach::link viewer(watched, {.keep = mebibyte / 4});
     viewer.wait_until_caught_up();
     std::raise(SIGSTOP);
     // A chunk out of sequence is the gap. To replay it all at every look would take too long.
@@ -141,9 +141,11 @@ TEST_CASE_METHOD(busy_server,
 
   stopped_viewer viewer(server.id(), scratch / "t.orr");
   clients.ask(6 * rounds);
+#ifdef NDEBUG  // unoptimised, it would take too long
   const std::size_t memory = memory_of(server);
   clients.ask(5 * rounds);
   CHECK(memory_of(server) < memory + 3 * mebibyte);
+#endif
 
   clients.hang_up(10);  // which the viewer does not see
   REQUIRE(eventually([&] {

@@ -217,12 +217,6 @@ void live_bar::draw_orders(canvas& ui, session& shown, rect& row) {
                     shown.breaks.tasks.contains(shown.selected().task))) {
     toggle_task_breakpoint(shown);
   }
-  const std::size_t count = shown.breaks.lines.size() + shown.breaks.tasks.size();
-  if (count > 0 && switch_button(ui, row, fmt::format("clear {}", count),
-                                 "Remove the breakpoints at lines and tasks", false)) {
-    shown.breaks.lines.clear();
-    shown.breaks.tasks.clear();
-  }
   ui.text_right(row, "break on", face::small, ui.colours.muted, 14);
   if (text_button(ui, row, "run to task", "Run until the selected task's next turn (u)"))
     run_to_selected(shown);
@@ -230,6 +224,13 @@ void live_bar::draw_orders(canvas& ui, session& shown, rect& row) {
   if (text_button(ui, row, is_pausing_ || status_.is_paused ? "resume" : "pause",
                   "The process, and its clock (r)"))
     pause_or_resume(shown);
+  const std::size_t count = shown.breaks.lines.size() + shown.breaks.tasks.size();
+  if (count > 0 &&
+      switch_button(ui, row, fmt::format("clear {}", replay::count_of(count, "breakpoint")),
+                    "Remove the breakpoints at lines and tasks", false)) {
+    shown.breaks.lines.clear();
+    shown.breaks.tasks.clear();
+  }
 }
 
 void live_bar::draw(canvas& ui, session& shown, rect row) {
@@ -240,14 +241,15 @@ void live_bar::draw(canvas& ui, session& shown, rect row) {
   if (text_button(ui, row, "save",
                   "Write what is on show as a trace, in the current folder (Ctrl+S)"))
     save();
-  if (!shown.is_at_end() && text_button(ui, row, status_.has_ended ? "to the end" : "back to live",
-                                        "Follow the newest step again (End)")) {
-    shown.go_to(never);
-  }
   row.cut_right(8);
   if (shown.can_break) draw_orders(ui, shown, row);
   if (!process_->takes_orders())
     ui.text_right(row, "only watching", face::small, ui.colours.muted, 12);
+  // It comes and goes, so it stands where it moves no other button.
+  if (!shown.is_at_end() && text_button(ui, row, status_.has_ended ? "to the end" : "back to live",
+                                        "Follow the newest step again (End)")) {
+    shown.go_to(never);
+  }
   ui.text_left(row, shown.name(), face::strong, ui.colours.text, 12);
   const bool is_late = notice_.empty() && shown.run().info().begins_late;
   ui.text(row, is_late ? "what came before step 1 is unknown" : notice_, face::body,

@@ -56,6 +56,7 @@ void attached_process::dispose_of(std::unique_ptr<reading> old) {
 void attached_process::order(verb action, std::uint64_t number, std::string_view file) {
   const std::scoped_lock lock(mutex_);
   link_.order(action, number, file);
+  if (!moves_the_process(action)) return;
   ++orders_;
   ready_.status.is_paused = false;  // that was another pause than the one that may follow
 }

@@ -82,6 +82,11 @@ enum class verb : std::uint32_t {
   break_at_full_set
 };
 
+// Whether a pause that was reported before this order may be over.
+constexpr bool moves_the_process(verb order) {
+  return order >= verb::pause && order <= verb::run_to_task;
+}
+
 struct request {
   static constexpr std::uint32_t mark = 0x7272'6fc7;
 
