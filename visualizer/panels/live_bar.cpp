@@ -27,7 +27,7 @@ constexpr std::array<kind_of_breakpoint, 3> kinds_of_breakpoint{{
      "Pause when anything is asked to stop (C)"},
 }};
 
-std::string_view words_for(trace::break_cause cause) {
+std::string_view notice_of(trace::break_cause cause) {
   switch (cause) {
     case trace::break_cause::line: return "stopped at the line";
     case trace::break_cause::task: return "stopped at the task's turn";
@@ -110,7 +110,7 @@ void live_bar::choose_step(session& shown, const live_status& then) {
   } else if (then.is_paused && expects_breakpoint_ && !hits.empty() &&
              hits.back().step > ran_from_) {
     shown.go_to(hits.back().step);
-    notice_ = words_for(hits.back().cause);
+    notice_ = notice_of(hits.back().cause);
   }
   if (!has_stopped) return;
   is_stepping_ = expects_breakpoint_ = false;
