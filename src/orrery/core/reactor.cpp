@@ -18,7 +18,7 @@ constexpr int alarm_tag = -2;
 constexpr int service_tag = -3;
 
 constexpr std::uint32_t every_edge = EPOLLIN | EPOLLOUT | EPOLLPRI | EPOLLRDHUP | EPOLLET;
-constexpr int most_events_in_a_poll = 256;
+constexpr int most_events_in_a_poll = 64;
 
 }  // namespace
 
@@ -69,8 +69,21 @@ void reactor::interrupt() {
 // Waking
 
 bool reactor::poll() {
-  const bool had_events = waits_ > 0 && take_events(false);
+  // A deadline may be about to be noticed, so it takes every batch, but only so many as could be
+  // there.
+  bool had_events = false;
+  for (std::size_t batches = watched_.size() / most_events_in_a_poll + 1; waits_ > 0 && batches > 0;
+       --batches) {
+    had_events = take_events(false) || had_events;
+    if (turns_owed_ < most_events_in_a_poll) break;
+  }
   return poll_services() || had_events;
+}
+
+void reactor::poll_after(std::size_t turns) {
+  turns_owed_ -= std::min(turns_owed_, turns);
+  if (turns_owed_ == 0 && waits_ > 0) take_events(false);
+  poll_services();
 }
 
 bool reactor::poll_services() noexcept {
@@ -86,6 +99,7 @@ bool reactor::take_events(bool may_sleep) {
   const int count =
       ::epoll_wait(epoll_.get(), events.data(), most_events_in_a_poll, may_sleep ? -1 : 0);
   if (count < 0 && errno != EINTR) throw std::system_error(last_error(), "epoll_wait");
+  turns_owed_ = static_cast<std::size_t>(std::max(count, 0));
   if (count <= 0) return false;
   if (trace::is_on()) trace::read_clock();
   for (const epoll_event& each : std::span(events).first(static_cast<std::size_t>(count)))

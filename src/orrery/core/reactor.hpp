@@ -61,6 +61,10 @@ class reactor {
   // Wakes the operations whose descriptors are ready now. Returns whether it found anything.
   bool poll();
 
+  // The same, once each task that the last events woke has had a turn. Any more would only queue
+  // behind those, and a socket is cheaper to answer on while it is still in the cache.
+  void poll_after(std::size_t turns);
+
   // Ends wait_until(). From any thread.
   void interrupt();
 
@@ -116,6 +120,7 @@ class reactor {
   time_point alarm_time_ = time_point::max();
   std::deque<watched_descriptor> watched_;  // by number; a deque, so that growing moves none
   std::size_t waits_ = 0;
+  std::size_t turns_owed_ = 0;
   std::vector<std::pair<std::type_index, std::unique_ptr<io_service>>> services_;
 };
 

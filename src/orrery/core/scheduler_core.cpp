@@ -173,16 +173,20 @@ void scheduler_core::run_jobs() noexcept {
 // Timers come last: what is ready by its deadline gets its step before the deadline is noticed.
 void scheduler_core::poll() noexcept {
   if (inbox_->has_mail()) read_mail();
+  const std::size_t turns = turns_between_polls_;
   if (!is_simulated()) read_real_clock();
-  if (reactor_ && !is_about_to_sleep()) reactor_->poll();
+  if (reactor_) poll_reactor(turns);
   run_jobs();
   fire_timers();
 }
 
-// A sleep looks at the descriptors anyway, so a poll just before it is a wasted system call.
-bool scheduler_core::is_about_to_sleep() const noexcept {
-  return ready_.empty() && jobs_.empty() && !is_simulated() &&
-         (timers_.empty() || timers_.next_deadline() > clock_);
+void scheduler_core::poll_reactor(std::size_t turns) noexcept {
+  if (is_simulated() || (!timers_.empty() && timers_.next_deadline() <= clock_)) {
+    reactor_->poll();
+  } else if (!ready_.empty() || !jobs_.empty()) {
+    reactor_->poll_after(turns);
+  }
+  // Otherwise a sleep comes next, which looks at the descriptors anyway.
 }
 
 void scheduler_core::catch_up() noexcept {

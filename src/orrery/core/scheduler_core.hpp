@@ -100,7 +100,7 @@ class scheduler_core : public shared_object, private trace::roster::member {
   task_record& draw_ready_task() noexcept;
   void run_jobs() noexcept;
   void poll() noexcept;
-  [[nodiscard]] bool is_about_to_sleep() const noexcept;
+  void poll_reactor(std::size_t turns) noexcept;
   void read_mail() noexcept;
   void read_real_clock() noexcept;
   void fire_timers() noexcept;
