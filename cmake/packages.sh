@@ -6,7 +6,7 @@ build_packages=(
   libssl-dev liburing-dev libasio-dev
   libfmt-dev libxxhash-dev libutfcpp-dev libcli11-dev nlohmann-json3-dev
   libglfw3-dev libimgui-dev libstb-dev libegl-dev libopengl-dev libgl-dev libgl1-mesa-dri
-  libfontconfig-dev fonts-inter fonts-jetbrains-mono
+  libfontconfig-dev fonts-inter fonts-jetbrains-mono bubblewrap
 )
 # shellcheck disable=SC2034 # read by the scripts that source this one
 test_packages=(xvfb xdotool curl openssl)

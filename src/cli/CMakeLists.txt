@@ -22,9 +22,12 @@ string(COMPARE EQUAL ${CMAKE_CXX_COMPILER_ID} Clang is_clang)
 configure_file(build_settings.hpp.in generated/cli/build_settings.hpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(orrery-command ${sources})
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(orrery_cli STATIC ${sources})
+target_include_directories(orrery_cli PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(orrery_cli PUBLIC orrery_attach PRIVATE nlohmann_json::nlohmann_json)
+orrery_precompile(orrery_cli <filesystem>)
+
+add_executable(orrery-command main.cpp)
 set_target_properties(orrery-command PROPERTIES OUTPUT_NAME orrery)
-target_include_directories(orrery-command PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(orrery-command PRIVATE
-  orrery_attach CLI11::CLI11 nlohmann_json::nlohmann_json)
-orrery_precompile(orrery-command <filesystem>)
+target_link_libraries(orrery-command PRIVATE orrery_learn CLI11::CLI11)

@@ -30,6 +30,7 @@ int record(const record_options& options);
 
 // The arguments are the visualizer's.
 int view(const std::vector<std::string>& arguments);
+bool can_open_window();
 
 struct ps_options {
   bool json = false;

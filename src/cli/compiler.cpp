@@ -20,11 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 using words = std::vector<std::string>;
 
-struct compiler_result {
-  bool succeeded = false;
-  std::string messages;
-};
-
 fs::path include_folder() {
   return host::installation_prefix() / "include";
 }
@@ -104,12 +99,13 @@ compiler_result build(const compilation& job, const fs::path& header) {
   std::ranges::copy(build_settings::link_flags, std::back_inserter(rest));
   // Both compilers look for NAME.gch when told to include NAME.
   if (!header.empty()) rest.insert(rest.end(), {"-include", fs::path(header).replace_extension()});
+  if (job.run_compiler) return job.run_compiler(compiler_command(rest), header);
   return invoke(compiler_command(rest), job.verbose);
 }
 
 }  // namespace
 
-void compile(const compilation& job) {
+compiler_result try_to_compile(const compilation& job) {
   const auto header = can_use_precompiled_header(job.source) ? precompiled_header(job) : "";
   auto result = build(job, header);
   if (!result.succeeded && !header.empty() && contains(result.messages, header.stem().string())) {
@@ -117,7 +113,11 @@ void compile(const compilation& job) {
     fs::remove(header);
     result = build(job, {});
   }
+  return result;
+}
 
+void compile(const compilation& job) {
+  const auto result = try_to_compile(job);
   fmt::print(stderr, "{}",
              job.verbose ? result.messages : plain_diagnostics(result.messages, result.succeeded));
   if (!result.succeeded) {

@@ -16,17 +16,6 @@
 namespace orrery::cli {
 namespace {
 
-// One word of a command line, for any POSIX shell.
-std::string for_the_shell(std::string_view word) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos)
-    return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + '\'';
-}
-
 std::string command_to_repeat(const explore_options& options, const std::string& schedule) {
   std::string command = "ORRERY_SCHEDULE=" + schedule;
   if (!options.target.empty()) {

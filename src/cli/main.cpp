@@ -12,6 +12,8 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "cli/text.hpp"
+#include "learn/commands.hpp"
+#include "learn/confinement.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -23,8 +25,9 @@ class command_line {
   explicit command_line(words for_program) : for_program_(std::move(for_program)) {
     app_.set_version_flag("--version", fmt::format("orrery {}", build_settings::version));
     app_.require_subcommand(0, 1);
-    app_.footer("Start with: orrery run 00");
+    app_.footer("Start with: orrery run 00, and then: orrery learn");
     add_run();
+    add_learn();
     add_record();
     app_.add_subcommand("view", "Open a trace in the visualizer");
     add("ps", "List the running processes that you can attach to", ps);
@@ -64,9 +67,10 @@ class command_line {
   };
 
   template <class Options>
-  subcommand<Options> add(const char* name, const char* summary, int (*action)(const Options&)) {
+  subcommand<Options> add(const char* name, const char* summary, int (*action)(const Options&),
+                          CLI::App* parent = nullptr) {
     auto options = std::make_shared<Options>();
-    auto* parser = app_.add_subcommand(name, summary);
+    auto* parser = (parent != nullptr ? *parent : app_).add_subcommand(name, summary);
     parser->callback([this, options, action] {
       if constexpr (requires { options->arguments; }) {
         std::ranges::copy(for_program_, std::back_inserter(options->arguments));
@@ -130,6 +134,51 @@ class command_line {
         ->excludes("--no-view");
     parser.add_flag("--verbose", options.verbose, "Show the compiler's command and all it says");
     parser.footer("Whatever follows -- is passed to the program.");
+  }
+
+  void add_learn() {
+    auto* course = app_.add_subcommand("learn", "Do the course's exercises, or set homework");
+    course->require_subcommand(0, 1);
+    course->footer("With no subcommand, it starts the course or grades the exercise in hand.");
+    course->preparse_callback([](std::size_t /*words*/) { learn::catch_interruptions(); });
+    const char* no_view = "Open no window";
+    auto own = std::make_shared<learn::student_options>();
+    course->add_flag("--no-view", own->no_view, no_view);
+    course->callback([this, course, own] {
+      if (course->get_subcommands().empty()) status_ = learn::carry_on(*own);
+    });
+
+    const auto for_student = [&](const char* name, const char* summary, auto action, bool views) {
+      auto [parser, options] = add(name, summary, action, course);
+      parser.add_option("EXERCISE", options.exercise, "Its number or name; else the one in hand");
+      if (views) parser.add_flag("--no-view", options.no_view, no_view);
+    };
+    auto start = add("start", "Copy the course, or what is missing of it", learn::start, course);
+    start.parser.add_option("FOLDER", start.options.folder, "orrery-course unless given");
+    add("list", "Show your progress", learn::list, course);
+    for_student("check", "Grade an exercise", learn::check_answer, true);
+    for_student("watch", "Grade an exercise, or replay a lesson, at each save", learn::watch, true);
+    for_student("hint", "Give the next hint", learn::hint, false);
+    for_student("solution", "Print a solution", learn::solution, false);
+    add_homework(*course);
+  }
+
+  void add_homework(CLI::App& course) {
+    auto made = add("new", "For teachers: start an exercise", learn::new_exercise, &course);
+    made.parser.add_option("FOLDER", made.options.folder, "The folder to make")->required();
+
+    auto pack = add("pack", "For teachers: test an exercise, and copy it without its solution",
+                    learn::pack, &course);
+    pack.parser.add_option("EXERCISE", pack.options.folder, "A folder, or a lesson")->required();
+    pack.parser.add_option("-o,--output", pack.options.output, "EXERCISE-handout unless given")
+        ->type_name("FOLDER");
+
+    auto [parser, options] = add("grade", "For teachers: mark submissions", learn::mark, &course);
+    parser.add_option("DIR", options.submissions, "Has NAME.cpp or NAME/ for each student")
+        ->required();
+    parser.add_option("--exercise", options.exercise, "A folder or a lesson; else this folder");
+    parser.add_option("-o,--output", options.output, "DIR-marks unless given")->type_name("FOLDER");
+    parser.add_flag("--trusted", options.trusted, "Run them with no isolation, as you");
   }
 
   void add_record() {

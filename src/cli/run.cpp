@@ -22,11 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_display() {
-  return !host::environment_variable("DISPLAY").empty() ||
-         !host::environment_variable("WAYLAND_DISPLAY").empty();
-}
-
 // One picture has to stand for the run: its longest drain, while the task that holds it up is
 // in its last wait, or else the whole timeline.
 std::vector<std::string> telling_view(const std::string& trace) {
@@ -53,7 +48,7 @@ std::vector<std::string> telling_view(const std::string& trace) {
 void show(const std::string& trace, bool no_view) {
   const bool can_draw = !no_view && fs::exists(host::visualizer_program());
   // A display that is named may still refuse a window. The visualizer has then said why.
-  if (can_draw && has_display() && view({trace}) != error_status) return;
+  if (can_draw && can_open_window() && view({trace}) != error_status) return;
 
   story({.trace = trace});
   if (!can_draw) return;
@@ -80,7 +75,7 @@ void step_live(host::process& program, const fs::path& sources) {
 
 int run(const run_options& options) {
   const auto source = find_source(options.target);
-  if (options.live && !(has_display() && fs::exists(host::visualizer_program()))) {
+  if (options.live && !can_open_window()) {
     throw std::runtime_error(
         "--live needs the visualizer and a display. Leave it out to get a replay.");
   }

@@ -53,4 +53,14 @@ std::string shown(const std::filesystem::path& path) {
   return host::is_inside(path, here) ? path.lexically_relative(here) : path;
 }
 
+std::string for_the_shell(std::string_view word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos)
+    return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + '\'';
+}
+
 }  // namespace orrery::cli

@@ -26,4 +26,7 @@ void print_wrapped(std::string_view text, std::string_view margin = "");
 // Relative, for a path inside the current folder.
 std::string shown(const std::filesystem::path& path);
 
+// One word of a command line, for any POSIX shell.
+std::string for_the_shell(std::string_view word);
+
 }  // namespace orrery::cli

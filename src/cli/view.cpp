@@ -6,6 +6,12 @@
 
 namespace orrery::cli {
 
+bool can_open_window() {
+  const bool has_display = !host::environment_variable("DISPLAY").empty() ||
+                           !host::environment_variable("WAYLAND_DISPLAY").empty();
+  return has_display && std::filesystem::exists(host::visualizer_program());
+}
+
 int view(const std::vector<std::string>& arguments) {
   host::command visualizer{{host::visualizer_program()}};
   visualizer.arguments.insert(visualizer.arguments.end(), arguments.begin(), arguments.end());

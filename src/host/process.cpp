@@ -124,4 +124,10 @@ void process::reap(int options) noexcept {
                            : exit_status{.status = WEXITSTATUS(how)};
 }
 
+void on_interruption(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 }  // namespace orrery::host

@@ -71,4 +71,7 @@ class process {
   std::optional<exit_status> exit_;
 };
 
+// For SIGINT, SIGTERM and SIGHUP. One that is ignored, as under nohup, stays ignored.
+void on_interruption(void (*handler)(int));
+
 }  // namespace orrery::host

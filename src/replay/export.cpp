@@ -42,18 +42,6 @@ json json_of_field(const recording& run, Field field) {
   }
 }
 
-std::string_view name_of_event(const event& step) {
-  return std::visit(
-      [](const auto& e) -> std::string_view {
-        if constexpr (std::is_same_v<decltype(e), const std::monostate&>) {
-          return "";
-        } else {
-          return e.event_name;
-        }
-      },
-      step);
-}
-
 // Threads and tasks are each a "process", and every thread and every task is a "thread" in one.
 class perfetto_writer {
  public:

@@ -9,7 +9,7 @@
 namespace orrery::replay {
 
 const finding_advice& advice_for(finding_kind kind) {
-  static constexpr std::array<finding_advice, 11> all{{
+  static constexpr std::array<finding_advice, finding_kinds> all{{
       {"deadlock", "Deadlock", "09",
        "Take locks in one order everywhere, hold none while you wait for another task, and close a "
        "channel when its last item is sent."},

@@ -28,6 +28,7 @@ enum class finding_kind : std::uint8_t {
   slot_leak,
   lost_error,
 };
+inline constexpr std::size_t finding_kinds = 11;
 
 struct finding_advice {
   std::string_view kind;    // "slot_leak"

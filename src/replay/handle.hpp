@@ -29,4 +29,16 @@ void each_field_of(const event& any, Visitor visit) {
       any);
 }
 
+inline std::string_view name_of_event(const event& step) {
+  return std::visit(
+      [](const auto& e) -> std::string_view {
+        if constexpr (std::is_same_v<decltype(e), const std::monostate&>) {
+          return "";
+        } else {
+          return e.event_name;
+        }
+      },
+      step);
+}
+
 }  // namespace orrery::replay
