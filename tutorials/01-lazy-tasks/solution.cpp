@@ -1,0 +1,23 @@
+// A task runs when it is awaited, so the awaits give the order.
+#include <orrery/orrery.hpp>
+
+#include <string>
+
+using namespace std::chrono_literals;
+
+orrery::task<> treat(std::string result) {
+  co_await orrery::sleep_for(1s);
+  orrery::print("the shirts are {}", result);
+}
+
+orrery::task<> laundry() {
+  auto washing = treat("washed").named("washing");
+  auto drying = treat("dried").named("drying");
+  co_await washing;
+  co_await drying;
+  co_await treat("ironed").named("ironing");
+}
+
+int main() {
+  orrery::run(laundry(), {.clock = orrery::clock::simulated});
+}
