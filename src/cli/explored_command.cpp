@@ -28,11 +28,7 @@ explored_command::explored_command(std::vector<std::string> arguments,
   // A failure may come hundreds of times, and its trace says more than a core file.
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // A signal that is ignored, as under nohup, stays ignored.
-    if (std::signal(signal, [](int /*signal*/) { is_search_interrupted = 1; }) == SIG_IGN)
-      std::signal(signal, SIG_IGN);
-  }
+  host::on_interruption([](int /*signal*/) { is_search_interrupted = 1; });
 }
 
 explored_command::~explored_command() {

@@ -28,7 +28,8 @@ std::string_view without_trailing_space(std::string_view line) {
 
 std::string in_quotes(std::string_view line) {
   constexpr std::size_t longest = 200;
-  return '"' + replay::printable(line.substr(0, longest)) + (line.size() > longest ? "...\"" : "\"");
+  return '"' + replay::printable(line.substr(0, longest)) +
+         (line.size() > longest ? "...\"" : "\"");
 }
 
 class examiner {
@@ -69,8 +70,8 @@ class examiner {
 
   std::optional<problem> operator()(const seconds_rule& wanted) const {
     const replay::run_time length = run_.time_at(run_.last_step());
-    const bool is_late = !std::isinf(wanted.allowed.most) &&
-                         length > cli::from_seconds(wanted.allowed.most);
+    const bool is_late =
+        !std::isinf(wanted.allowed.most) && length > cli::from_seconds(wanted.allowed.most);
     if (!is_late && length >= cli::from_seconds(wanted.allowed.least)) return std::nullopt;
     return problem{
         fmt::format("It takes {} s, and should take {} s.",
@@ -116,9 +117,9 @@ class examiner {
     if (thens.empty()) return problem{"The later of the two never happens.", run_.last_step()};
     if (firsts.empty()) return problem{"The earlier of the two never happens.", thens.front()};
     if (firsts.front() < thens.front()) return std::nullopt;
-    return problem{fmt::format("Step {} should have come after step {}.", thens.front(),
-                               firsts.front()),
-                   thens.front()};
+    return problem{
+        fmt::format("Step {} should have come after step {}.", thens.front(), firsts.front()),
+        thens.front()};
   }
 
  private:

@@ -32,8 +32,8 @@ bool is_sanitized() {
 
 std::vector<fs::path> system_folders() {
   const auto compiler = fs::weakly_canonical(cli::build_settings::compiler);
-  std::vector<fs::path> folders = {"/usr",   "/bin",         "/lib",
-                                   "/lib64", "/etc/ld.so.cache", "/etc/alternatives"};
+  std::vector<fs::path> folders = {
+      "/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"};
   if (!host::is_inside(compiler, "/usr")) folders.push_back(compiler.parent_path().parent_path());
   for (const std::string_view flag : cli::build_settings::link_flags) {
     if (flag.starts_with("-L")) folders.emplace_back(flag.substr(2));
@@ -67,7 +67,8 @@ isolation::isolation(const std::vector<fs::path>& secrets) {
   }
 
   const fs::path prefix = host::installation_prefix();
-  std::vector<fs::path> library = {prefix / "include/orrery", prefix / cli::build_settings::library};
+  std::vector<fs::path> library = {prefix / "include/orrery",
+                                   prefix / cli::build_settings::library};
   for (const char* folder : cli::build_settings::library_folders) {
     if (!host::is_inside(folder, "/usr/include") && !host::is_inside(folder, "/usr/lib"))
       library.emplace_back(folder);
@@ -120,7 +121,8 @@ confined_result run_confined(const confined_job& given, const isolation* walls) 
 
   host::process program(command);
   confined_result result;
-  result.timed_out = !program.wait_for(std::chrono::ceil<std::chrono::milliseconds>(job.time_limit));
+  result.timed_out =
+      !program.wait_for(std::chrono::ceil<std::chrono::milliseconds>(job.time_limit));
   program.send_signal(SIGKILL);
   result.exit = program.wait();
   if (was_interrupted()) throw interrupted();

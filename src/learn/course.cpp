@@ -61,8 +61,8 @@ std::string text_of(const progress_table& table) {
 
 bool belongs_to_the_student(const fs::path& file) {
   const fs::path kind = file.extension();
-  return file.filename() != solution_file && (kind == ".cpp" || kind == ".hpp" || kind == ".md" ||
-                                              kind == ".json" || kind == ".png");
+  return file.filename() != solution_file &&
+         (kind == ".cpp" || kind == ".hpp" || kind == ".md" || kind == ".json" || kind == ".png");
 }
 
 // A lesson links to the runtime's source, which stays where it is.

@@ -45,7 +45,8 @@ std::vector<std::string> texts_at(const document& object, const char* key) {
 }
 
 bool flag_at(const document& object, const char* key) {
-  if (object.contains(key) && !object[key].is_boolean()) refuse("\"{}\" must be true or false", key);
+  if (object.contains(key) && !object[key].is_boolean())
+    refuse("\"{}\" must be true or false", key);
   return object.value(key, false);
 }
 

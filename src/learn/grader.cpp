@@ -154,18 +154,18 @@ class grader::schedule_runner final : public replay::explored_program {
     fs::create_directory(folder);
 
     examined_run ran;
-    ran.ended = run_confined({.arguments = arguments_,
-                              .environment = {{"ORRERY_TRACE", fs::path("..") / draft_trace},
-                                              {"ORRERY_TRACE_LIMIT",
-                                               fmt::format("{}M", trace_megabytes)},
-                                              {"ORRERY_SCHEDULE", to_string(order)},
-                                              {"ORRERY_LIVE", "off"}},
-                              .folder = folder,
-                              .readable = {arguments_.front()},
-                              .writable = {draft},
-                              .time_limit = asked_.time_limit,
-                              .megabytes = asked_.megabytes},
-                             owner_.options_.walls);
+    ran.ended =
+        run_confined({.arguments = arguments_,
+                      .environment = {{"ORRERY_TRACE", fs::path("..") / draft_trace},
+                                      {"ORRERY_TRACE_LIMIT", fmt::format("{}M", trace_megabytes)},
+                                      {"ORRERY_SCHEDULE", to_string(order)},
+                                      {"ORRERY_LIVE", "off"}},
+                      .folder = folder,
+                      .readable = {arguments_.front()},
+                      .writable = {draft},
+                      .time_limit = asked_.time_limit,
+                      .megabytes = asked_.megabytes},
+                     owner_.options_.walls);
     if (auto text = bad_ending(ran.ended, asked_)) ran.problems[ends_well].text = std::move(*text);
 
     std::optional<replay::recording> run;
@@ -206,7 +206,8 @@ std::vector<std::string> claims_of(const exercise& asked) {
 grader::grader(const exercise& asked, grading_options options)
     : asked_(&asked), options_(options) {}
 
-// It compiles a copy, so what is graded is one version of the file, with the exercise's own headers.
+// It compiles a copy, so what is graded is one version of the file, with the exercise's own
+// headers.
 verdict grader::grade(const std::string& source, const fs::path& path) {
   const fs::path folder = work_ / "source";
   fs::create_directory(folder);

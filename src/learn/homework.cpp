@@ -37,9 +37,9 @@ exercise find_exercise(const std::string& word) {
 void require_passing_solution(const exercise& asked, const grading_options& options) {
   const verdict graded = grade_own_file(asked, solution_file, options);
   if (graded.passed()) return;
-  throw std::runtime_error(fmt::format("{} does not pass its own checks, so nothing was written.\n{}",
-                                       cli::shown(asked.folder / solution_file),
-                                       feedback_of(graded, false)));
+  throw std::runtime_error(
+      fmt::format("{} does not pass its own checks, so nothing was written.\n{}",
+                  cli::shown(asked.folder / solution_file), feedback_of(graded, false)));
 }
 
 fs::path folder_beside(const fs::path& folder, const char* suffix) {

@@ -69,8 +69,8 @@ fs::path answer_in(const fs::path& submission, const exercise& asked) {
   });
   if (found.empty()) throw std::runtime_error("The folder has no .cpp file (links don't count).");
   if (found.size() > 1) {
-    throw std::runtime_error(fmt::format("The folder has {} files that could be the answer.",
-                                         found.size()));
+    throw std::runtime_error(
+        fmt::format("The folder has {} files that could be the answer.", found.size()));
   }
   return found.front();
 }
@@ -168,8 +168,8 @@ std::vector<fs::path> submissions_in(const fs::path& pile, const exercise& asked
     if (!is_litter(entry) && !is_the_exercise) submissions.push_back(entry);
   }
   if (submissions.empty()) {
-    throw std::runtime_error(pile.string() +
-                             " is empty. Put a NAME.cpp, or a folder NAME, in it for each student.");
+    throw std::runtime_error(
+        pile.string() + " is empty. Put a NAME.cpp, or a folder NAME, in it for each student.");
   }
   std::ranges::sort(submissions);
   return submissions;

@@ -69,10 +69,10 @@ step_pattern::step_pattern(std::map<std::string, std::string> wanted) : wanted_(
   const auto steps = one_of_each_step();
   const auto blank = std::ranges::find(steps, name, replay::name_of_event);
   if (blank == steps.end()) {
-    throw std::invalid_argument(fmt::format(
-        "\"event\" must name a step, such as operation_started, and \"{}\" is none. "
-        "docs/trace-format.md lists them",
-        name));
+    throw std::invalid_argument(
+        fmt::format("\"event\" must name a step, such as operation_started, and \"{}\" is none. "
+                    "docs/trace-format.md lists them",
+                    name));
   }
   event_index_ = blank->index();
 

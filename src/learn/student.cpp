@@ -175,8 +175,8 @@ int solution(const student_options& options) {
   const fs::path name = required_exercise(open_course(), options.exercise).filename();
   const fs::path file = host::tutorials_folder() / name / solution_file;
   if (!fs::exists(file)) {
-    throw std::runtime_error(
-        fmt::format("{} is not one of the lessons, so only its author has a solution", name.string()));
+    throw std::runtime_error(fmt::format(
+        "{} is not one of the lessons, so only its author has a solution", name.string()));
   }
   fmt::print("{}", host::read_file(file));
   return 0;

@@ -20,3 +20,8 @@ target_compile_definitions(bench_asio_files PRIVATE
   ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE ASIO_HAS_IO_URING ASIO_DISABLE_EPOLL asio=asio_on_a_ring)
 target_sources(orrery-bench PRIVATE file_reads.cpp)
 target_link_libraries(orrery-bench PRIVATE bench_asio_files)
+
+target_sources(orrery-bench PRIVATE save_to_replay.cpp)
+if(ORRERY_COMMAND AND ORRERY_VISUALIZER)
+  add_dependencies(orrery-bench orrery-command orrery-visualizer)
+endif()

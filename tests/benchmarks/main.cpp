@@ -15,6 +15,7 @@
 #include "file_reads.hpp"
 #include "host/files.hpp"
 #include "network.hpp"
+#include "save_to_replay.hpp"
 #include "with_tokio.hpp"
 #include "workloads.hpp"
 
@@ -155,6 +156,7 @@ int main(int argc, char** argv) {
   const auto* alone = app.add_flag("--alone")->group("");
   CLI11_PARSE(app, argc, argv);
 
+  bench::time_saves(only, rounds);
   stay_on_this_core();
   if (*attachable) bench::print_attachable_heading(rounds);
   for (const comparison& row : comparisons) {

@@ -27,6 +27,7 @@ struct lesson_run {
   std::string output;
   std::string errors;
   std::string story;
+  std::string whole_story;  // with the small steps
 };
 
 std::vector<host::lesson> all_lessons() {
@@ -65,7 +66,8 @@ program_result orrery_command(const temporary_folder& place, std::vector<std::st
 }
 
 lesson_run with_story(const temporary_folder& place, const program_result& ran) {
-  return {ran.output, ran.errors, orrery_command(place, {"story", "run.orr"}).output};
+  return {ran.output, ran.errors, orrery_command(place, {"story", "run.orr"}).output,
+          orrery_command(place, {"story", "run.orr", "--all"}).output};
 }
 
 lesson_run run_as_told(const host::lesson& lesson, const std::string& command) {
@@ -138,15 +140,24 @@ void check_message(const lines& quoted, const std::string& errors) {
   }
 }
 
+// A section may quote the lesson, and the files of the runtime that it links to.
+sources quotable_in(const host::lesson& lesson, const readme_section& section) {
+  sources files = sources_of(lesson);
+  for (const auto& link : find_all(section.prose, R"(\]\((\.\./\.\./src/[^)]+pp)\))"))
+    files[link] = read_file(lesson.folder / link);
+  return files;
+}
+
 // `run` is the one that the text is speaking of, and a block may begin another.
-void check_block(const host::lesson& lesson, const fenced_block& block, lesson_run& run) {
+void check_block(const host::lesson& lesson, const readme_section& section,
+                 const fenced_block& block, lesson_run& run) {
   const auto files = sources_of(lesson);
   const auto text = joined(block.text);
   INFO(block.kind << " block:\n" << text);
   REQUIRE(!block.text.empty());
 
   if (block.kind == "cpp") {
-    CHECK(std::ranges::any_of(files, [&](const auto& file) {
+    CHECK(std::ranges::any_of(quotable_in(lesson, section), [&](const auto& file) {
       return unindented(file.second).find(unindented(text)) != std::string::npos;
     }));
   } else if (block.kind == "sh") {
@@ -156,7 +167,10 @@ void check_block(const host::lesson& lesson, const fenced_block& block, lesson_r
   } else if (block.kind == "output") {
     CHECK(text == run.output);
   } else if (block.kind == "story") {
-    check_story(text, run.story, files.at("lesson.cpp").find("clock::real") == std::string::npos);
+    const bool has_small_steps =
+        read_file(lesson.folder / "README.md").find("story --all") != std::string::npos;
+    check_story(text, has_small_steps ? run.whole_story : run.story,
+                files.at("lesson.cpp").find("clock::real") == std::string::npos);
   } else if (block.kind == "message") {
     check_message(block.text, run.errors);
   } else {
@@ -190,7 +204,7 @@ TEST_CASE("the code, output, steps and messages that a lesson quotes are true of
   lesson_run run;
   for (const auto& section : parse_readme(read_file(lesson.folder / "README.md"))) {
     INFO("lesson " << lesson.number << ' ' << section.heading);
-    for (const auto& block : section.blocks) check_block(lesson, block, run);
+    for (const auto& block : section.blocks) check_block(lesson, section, block, run);
     check_named_steps(section);
   }
 }
@@ -216,8 +230,9 @@ TEST_CASE("every lesson has all its parts, is in the index, and links to files t
     INFO(title);
     CHECK(readme.starts_with("# " + title + '\n'));
     CHECK(read_file(index).find('[' + title + ']') != std::string::npos);
-    for (const char* part : {"\n## Predict", "\n## Watch", "\n## The usual mistake",
-                             "\n## In the runtime", "\n<!-- picture: ", "(picture.png)"}) {
+    for (const char* part :
+         {"\n## Predict", "\n## Watch", "\n## The usual mistake", "\n## In the runtime",
+          "\n## Exercise", "\n<!-- picture: ", "(picture.png)"}) {
       INFO(part);
       CHECK(readme.find(part) != std::string::npos);
     }
