@@ -143,6 +143,8 @@ class command_line {
     course->preparse_callback([](std::size_t /*words*/) { learn::catch_interruptions(); });
     const char* no_view = "Open no window";
     auto own = std::make_shared<learn::student_options>();
+    const char* which = "Its number or name; else the one in hand";
+    course->add_option("EXERCISE", own->exercise, which);
     course->add_flag("--no-view", own->no_view, no_view);
     course->callback([this, course, own] {
       if (course->get_subcommands().empty()) status_ = learn::carry_on(*own);
@@ -150,7 +152,7 @@ class command_line {
 
     const auto for_student = [&](const char* name, const char* summary, auto action, bool views) {
       auto [parser, options] = add(name, summary, action, course);
-      parser.add_option("EXERCISE", options.exercise, "Its number or name; else the one in hand");
+      parser.add_option("EXERCISE", options.exercise, which);
       if (views) parser.add_flag("--no-view", options.no_view, no_view);
     };
     auto start = add("start", "Copy the course, or what is missing of it", learn::start, course);

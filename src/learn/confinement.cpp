@@ -42,7 +42,7 @@ std::vector<fs::path> system_folders() {
 }
 
 words limits_of(const confined_job& job, bool is_isolated) {
-  words limits = {"prlimit", "--core=0", fmt::format("--fsize={}", file_megabytes * megabyte)};
+  words limits = {"prlimit", "--core=0", fmt::format("--fsize={}", job.file_megabytes * megabyte)};
   if (!is_sanitized()) limits.push_back(fmt::format("--as={}", job.megabytes * megabyte));
   // Outside a namespace of its own, this would count all of the user's processes.
   if (is_isolated) limits.push_back(fmt::format("--nproc={}", most_threads_and_processes));
@@ -93,7 +93,7 @@ words isolation::command_for(const confined_job& job) const {
   words command = {"env", "-i", "PATH=" + host::environment_variable("PATH"), "bwrap"};
   append(command, {"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent",
                    "--new-session", "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"});
-  const std::string room = std::to_string(2 * file_megabytes * megabyte);
+  const std::string room = std::to_string(2 * job.file_megabytes * megabyte);
   append(command, {"--size", room, "--tmpfs", "/tmp"});
   append(command, mounts_);
   append(command, {"--size", room, "--tmpfs", job.folder, "--chdir", job.folder});

@@ -12,9 +12,6 @@
 
 namespace orrery::learn {
 
-// No file that a confined program writes may be larger. Its output and its trace are files.
-inline constexpr std::size_t file_megabytes = 32;
-
 struct confined_job {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment{};
@@ -23,6 +20,7 @@ struct confined_job {
   std::vector<std::filesystem::path> writable{};
   std::chrono::nanoseconds time_limit{};
   std::size_t megabytes = 0;
+  std::size_t file_megabytes = 1;  // for each that it writes; its output and its trace are files
 };
 
 struct confined_result {

@@ -18,7 +18,7 @@ std::string start_of(std::string_view errors) {
 
 std::string conclusion(const verdict& graded) {
   if (graded.passed()) {
-    if (graded.schedules == 1 && graded.tried_all) return "Passed.";
+    if (graded.schedules == 1) return "Passed.";
     return fmt::format("Passed, under {}{}.", graded.tried_all ? "all " : "",
                        replay::count_of(graded.schedules, "schedule"));
   }

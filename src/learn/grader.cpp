@@ -25,8 +25,10 @@ constexpr std::size_t has_no_findings = 1;
 constexpr std::size_t first_check = 2;
 
 constexpr std::size_t trace_megabytes = 4;
+constexpr std::size_t file_megabytes = 32;
 constexpr std::chrono::minutes compile_time_limit{2};
 constexpr std::size_t compile_megabytes = 4096;
+constexpr std::size_t compile_file_megabytes = 256;
 
 constexpr const char* draft_trace = "draft.orr";
 constexpr const char* kept_trace = "kept.orr";
@@ -164,7 +166,8 @@ class grader::schedule_runner final : public replay::explored_program {
                       .readable = {arguments_.front()},
                       .writable = {draft},
                       .time_limit = asked_.time_limit,
-                      .megabytes = asked_.megabytes},
+                      .megabytes = asked_.megabytes,
+                      .file_megabytes = file_megabytes},
                      owner_.options_.walls);
     if (auto text = bad_ending(ran.ended, asked_)) ran.problems[ends_well].text = std::move(*text);
 
@@ -220,7 +223,8 @@ verdict grader::grade(const std::string& source, const fs::path& path) {
                      .folder = folder,
                      .writable = {folder},
                      .time_limit = compile_time_limit,
-                     .megabytes = compile_megabytes};
+                     .megabytes = compile_megabytes,
+                     .file_megabytes = compile_file_megabytes};
     if (!header.empty()) job.readable = {header};  // and not the traces that lie beside it
     const auto ended = run_confined(job, options_.walls);
     return cli::compiler_result{ended.exit.succeeded(),
