@@ -136,8 +136,8 @@ std::optional<fs::path> course::pick(const std::string& word) const {
   for (const fs::path& exercise : exercises_) {
     const std::string name = exercise.filename();
     const std::string number = name.substr(0, name.find('-'));
-    if (word == name || word == number || '0' + word == number || number + '-' + word == name ||
-        fs::equivalent(word, exercise, missing) ||
+    if (word == name || word == number || '0' + word == number ||
+        fmt::format("{}-{}", number, word) == name || fs::equivalent(word, exercise, missing) ||
         fs::equivalent(word, exercise / starter_file, missing)) {
       return exercise;
     }
