@@ -51,10 +51,17 @@ int check(const check_options& options) {
     print_json(json_of_findings(run, findings));
   } else {
     for (const replay::finding& each : findings) print_finding(run, each);
-    fmt::print("{} in {}.\n",
-               findings.empty() ? "No findings" : replay::count_of(findings.size(), "finding"),
-               replay::count_of(run.last_step(), "step"));
-    print_caveat(run);
+    const std::string count =
+        findings.empty() ? "No findings" : replay::count_of(findings.size(), "finding");
+    if (options.pid != 0) {
+      print_wrapped(
+          fmt::format("{} in the process as it stands. Most mistakes show only in a recording: "
+                      "orrery attach -o TRACE {}",
+                      count, options.pid));
+    } else {
+      fmt::print("{} in {}.\n", count, replay::count_of(run.last_step(), "step"));
+      print_caveat(run);
+    }
   }
   return findings.empty() ? 0 : 1;
 }

@@ -42,7 +42,14 @@ std::string branches_before(const std::vector<chain_link>& links, std::size_t in
 
 // How the trace ends has no bearing on an earlier step.
 void print_what_is_missing(const replay::recording& run, const replay::state& now) {
-  if (now.step == run.last_step() || now.in_doubt()) print_caveat(run);
+  const replay::trace_info& info = run.info();
+  if (!info.begins_late || info.ending != trace::ending::ran_on || now.in_doubt()) {
+    if (now.step == run.last_step() || now.in_doubt()) print_caveat(run);
+    return;
+  }
+  for (const auto& stuck : info.stuck) fmt::print("{}\n", paint(describe(stuck), ink::yellow));
+  fmt::print("{}\n", paint("A wait that began before the process was watched has no known age.",
+                           ink::faint));
 }
 
 void print_chain(const replay::recording& run, const replay::wait_chain& chain) {
@@ -141,7 +148,7 @@ void print_why_of_task(const replay::recording& run, const replay::state& now,
 void print_why_of_all(const replay::recording& run, const replay::state& now, bool every_group) {
   const replay::wait_summary summary = summary_of(run, now);
   if (now.tasks.empty()) {
-    fmt::print("No task exists at this step.\n");
+    if (run.info().stuck.empty()) fmt::print("No task exists at this step.\n");
   } else {
     fmt::print("{}: {} waiting, {} ready, {} running.\n",
                replay::count_of(summary.waiting + summary.ready + summary.running.size(), "task"),
@@ -149,12 +156,13 @@ void print_why_of_all(const replay::recording& run, const replay::state& now, bo
                summary.running.size());
   }
   for (const replay::task* each : summary.running) {
-    fmt::print(
-        "{}\n",
-        paint(joined_by(" ", {replay::title_of(run, now, each->id), "has held its scheduler",
-                              to_string(age_of(run, now, each->since))}) +
-                  fmt::format(", and was last seen at {}.", replay::place_of(run, each->site)),
-              ink::yellow));
+    const replay::wait_age age = age_of(run, now, each->since);
+    const bool is_stuck = age.length >= std::chrono::seconds(1);
+    const std::string sentence =
+        fmt::format("{} {}, and was last seen at {}.", replay::title_of(run, now, each->id),
+                    is_stuck ? "has held its scheduler " + to_string(age) : "is running",
+                    replay::place_of(run, each->site));
+    fmt::print("{}\n", is_stuck ? paint(sentence, ink::yellow) : sentence);
   }
   print_what_is_missing(run, now);
   print_cycles(run, now, summary.cycles, every_group);

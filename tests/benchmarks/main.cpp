@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "attachable.hpp"
+#include "exploring.hpp"
 #include "file_reads.hpp"
 #include "host/files.hpp"
 #include "network.hpp"
@@ -134,6 +135,14 @@ void compare(const comparison& row, unsigned rounds, const std::string& trace_pa
   fmt::print("\n");
 }
 
+void time_search(std::string_view name, bench::workload search, unsigned rounds) {
+  samples rates;
+  for (unsigned round = 0; round < rounds; ++round)
+    rates.add(1e9 / nanoseconds_an_item(search, 500));
+  fmt::print("{:<38}{:>8.0f} schedules a second  ({:.0f} to {:.0f})\n", name, rates.median(),
+             rates.lower_quartile(), rates.upper_quartile());
+}
+
 void stay_on_this_core() {
   cpu_set_t only;
   CPU_ZERO(&only);
@@ -183,5 +192,11 @@ int main(int argc, char** argv) {
     } catch (const std::system_error& refused) {  // as io_uring is, in most containers
       fmt::print("{:<38}not measured: {}\n", row.name, refused.what());
     }
+  }
+  const std::pair<std::string_view, bench::workload> searches[] = {
+      {"explore, the function", bench::exploring::by_function},
+      {"explore, the command", bench::exploring::by_command}};
+  for (const auto& [name, search] : searches) {
+    if (name.find(only) != std::string_view::npos) time_search(name, search, rounds);
   }
 }

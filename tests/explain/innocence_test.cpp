@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/lessons.hpp"
+#include "orrery/core/sanitizer.hpp"
 #include "replay/findings.hpp"
 #include "support/catch.hpp"
 #include "support/programs.hpp"
@@ -15,7 +16,8 @@ using kinds = std::set<std::string>;
 
 // Some of the programs sleep on the real clock, so several run at a time.
 kinds kinds_under_100_seeds(const std::string& program, const char* clock) {
-  constexpr int seeds = 100;
+  // A sanitized process is slow to start and to end, and finds nothing that a plain one does not.
+  const int seeds = detail::has_address_sanitizer() ? 10 : 100;
   constexpr int at_a_time = 10;
   const temporary_folder folder;
   kinds found;

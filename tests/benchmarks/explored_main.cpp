@@ -1,0 +1,6 @@
+// What the benchmark hands to `orrery explore`.
+#include "explored.hpp"
+
+int main() {
+  bench::run_bank();
+}
