@@ -53,6 +53,8 @@ section moving() {
      [](workspace& w, int k) { w.shown.change_speed(k == 1); }},
     {{"[", "]"}, "Previous, next drain", {typed('['), typed(']')},
      [](workspace& w, int k) { w.drains.go_to_next(w.shown, k == 0); }},
+    {{"{", "}"}, "Previous, next finding", {typed('{'), typed('}')},
+     [](workspace& w, int k) { findings_tab::go_to_next(w.shown, k == 0); }},
     {{"/"}, "Search, go to a step, or filter Tasks", {typed('/'), control('f')},
      [](workspace& w, int k) {
        k == 0 && w.open_tab == tab::tasks ? w.tasks.filter.open() : w.search.open();
@@ -80,8 +82,8 @@ section selecting() {
 
 section tabs() {
   return {"TABS", {
-    {{"1", "…", "5"}, "Each tab, from the left",
-     {typed('1'), typed('2'), typed('3'), typed('4'), typed('5')},
+    {{"1", "…", "6"}, "Each tab, from the left",
+     {typed('1'), typed('2'), typed('3'), typed('4'), typed('5'), typed('6')},
      [](workspace& w, int k) { w.open_tab = static_cast<tab>(k); }},
     {{"m"}, "Enlarge or shrink the tab", {typed('m')},
      [](workspace& w, int) { w.tabs_fill_window = !w.tabs_fill_window; }},

@@ -36,11 +36,9 @@ struct options {
 };
 
 const std::map<std::string, tab>& tabs_by_name() {
-  static const std::map<std::string, tab> tabs{{"timeline", tab::timeline},
-                                               {"slots", tab::slots},
-                                               {"drains", tab::drains},
-                                               {"story", tab::story},
-                                               {"tasks", tab::tasks}};
+  static const std::map<std::string, tab> tabs{
+      {"timeline", tab::timeline}, {"slots", tab::slots}, {"drains", tab::drains},
+      {"findings", tab::findings}, {"story", tab::story}, {"tasks", tab::tasks}};
   return tabs;
 }
 

@@ -34,6 +34,16 @@ std::string as_breakpoint_file(const std::string& path) {
 
 reading::reading(replay::recording recorded, step_number step) : run(std::move(recorded)), at(run) {
   seek(step);
+  checking.emplace(run);
+  // Most runs are no longer than this, and a live process's is read on another thread.
+  for (int piece = 0; piece < 8; ++piece) check_some();
+}
+
+void reading::check_some() {
+  constexpr std::size_t events_in_a_piece = 40'000;
+  if (!checking || !checking->read(events_in_a_piece)) return;
+  findings = checking->findings();
+  checking.reset();
 }
 
 void reading::seek(step_number step) {

@@ -6,11 +6,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "replay/census.hpp"
+#include "replay/findings.hpp"
 #include "replay/recording.hpp"
 
 namespace orrery::visualizer {
@@ -40,9 +43,14 @@ struct reading {
 
   void seek(step_number step);
 
+  // Looks for findings in a piece of the run, so that a long one does not keep the window waiting.
+  void check_some();
+
   replay::recording run;
   replay::cursor at;
   replay::census census;
+  std::optional<replay::finder> checking;  // until the whole run has been checked
+  std::vector<replay::finding> findings;
 };
 
 // Where a live process is to pause.
@@ -72,6 +80,9 @@ class session {
   [[nodiscard]] const replay::state& now() const { return here().state(); }
   [[nodiscard]] const replay::census& census() const { return read_->census; }
   [[nodiscard]] step_number step() const { return here().step(); }
+  [[nodiscard]] const std::vector<replay::finding>& findings() const { return read_->findings; }
+  [[nodiscard]] bool is_checked() const { return !read_->checking; }
+  void check_some() { read_->check_some(); }
   [[nodiscard]] bool is_at_end() const { return wanted_step_ == run().last_step(); }
   [[nodiscard]] const selection& selected() const { return selected_; }
 

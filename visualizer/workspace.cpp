@@ -147,6 +147,11 @@ void workspace::draw_tabs(canvas& ui, rect box) {
     ui.text(label, tab_names[index], face::strong,
             open || ui.hovered(label) ? ui.colours.text : ui.colours.muted, align::centre);
     if (ui.clicked(label)) open_tab = static_cast<tab>(index);
+    if (static_cast<tab>(index) == tab::findings && !shown.findings().empty()) {
+      bar = {bar.x - 8, bar.y, bar.w + 8, bar.h};
+      if (ui.clicked(chip_left(ui, bar, std::to_string(shown.findings().size()), tone::failure)))
+        open_tab = tab::findings;
+    }
   }
   if (text_button(ui, bar, tabs_fill_window ? "shrink" : "enlarge",
                   "Give this tab the whole window, or take it back (m)")) {
@@ -158,12 +163,18 @@ void workspace::draw_tabs(canvas& ui, rect box) {
     case tab::timeline: timeline_.draw(ui, shown, ruler, bar, inside); break;
     case tab::slots: slots_.draw(ui, shown, ruler, bar, inside); break;
     case tab::drains: drains.draw(ui, shown, bar, inside); break;
+    case tab::findings: findings_.draw(ui, shown, bar, inside); break;
     case tab::story: story.draw(ui, shown, bar, inside); break;
     case tab::tasks: tasks.draw(ui, shown, bar, inside); break;
   }
 }
 
 void workspace::draw(canvas& ui, rect bar, rect box) {
+  do {
+    shown.check_some();
+  } while (ui.still() && !shown.is_checked());
+  if (!shown.is_checked()) ui.animate();
+
   search.draw_field(ui, bar.cut_right(std::min(190.F, bar.w * 0.18F)).middle(30));
   bar.cut_right(12);
   draw_transport(ui, shown, bar, [this](bool every_event) { step_forward(every_event); });

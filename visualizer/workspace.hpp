@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "panels/drains.hpp"
+#include "panels/findings.hpp"
 #include "panels/inspector.hpp"
 #include "panels/live_bar.hpp"
 #include "panels/search_box.hpp"
@@ -22,9 +23,9 @@
 
 namespace orrery::visualizer {
 
-enum class tab : std::uint8_t { timeline, slots, drains, story, tasks };
-inline constexpr std::array<std::string_view, 5> tab_names{"Timeline", "Slots", "Drains", "Story",
-                                                           "Tasks"};
+enum class tab : std::uint8_t { timeline, slots, drains, findings, story, tasks };
+inline constexpr std::array<std::string_view, 6> tab_names{"Timeline", "Slots", "Drains",
+                                                           "Findings", "Story", "Tasks"};
 
 class workspace {
  public:
@@ -69,6 +70,7 @@ class workspace {
   output_panel output_;
   timeline_tab timeline_;
   slots_tab slots_;
+  findings_tab findings_;
 
   float least_stage_width_;
   // Each is 0 until its gap is dragged, and until then the contents decide.

@@ -19,6 +19,16 @@ namespace {
 
 volatile std::sig_atomic_t is_search_interrupted = 0;
 
+// In short waits, so that a pause of the whole search, as by Ctrl-Z, uses up only one of them.
+bool ends_within(host::process& program, std::chrono::nanoseconds limit) {
+  constexpr std::chrono::milliseconds slice(100);
+  for (auto left = std::chrono::ceil<std::chrono::milliseconds>(limit);
+       left.count() > 0 && is_search_interrupted == 0; left -= slice) {
+    if (program.wait_for(std::min(left, slice))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 explored_command::explored_command(std::vector<std::string> arguments,
@@ -44,8 +54,7 @@ replay::trial explored_command::run(const trace::schedule& order) {
                        {"ORRERY_SCHEDULE", to_string(order)},
                        {"ORRERY_LIVE", "off"}},
        .capture = true});
-  const bool has_ended =
-      program.wait_for(std::chrono::ceil<std::chrono::milliseconds>(timeout_)).has_value();
+  const bool has_ended = ends_within(program, timeout_);
   program.send_signal(SIGKILL);
   const host::exit_status ended = program.wait();
   if (is_search_interrupted != 0) throw replay::search_interrupted();

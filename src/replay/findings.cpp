@@ -25,8 +25,8 @@ const finding_advice& advice_for(finding_kind kind) {
        "co_await scope.join() on every way out, that of an exception too, or use with_scope, which "
        "does it for you."},
       {"swallowed_cancellation", "Swallowed cancellation", "07",
-       "Catch const std::exception& instead of everything, and end a handler of `cancelled` with "
-       "throw;"},
+       "Catch const std::exception& instead of everything, or throw `cancelled` again once you "
+       "have cleaned up."},
       {"slow_drain", "Slow drain", "06",
        "Put a with_timeout inside the shield, and have offloaded work look at its stop token."},
       {"blocking_drain", "Blocking drain", "10",

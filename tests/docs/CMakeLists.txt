@@ -13,7 +13,7 @@ foreach(program IN LISTS programs)
            COMMAND ${CMAKE_COMMAND} -DPROGRAMS=$<TARGET_FILE:docs_programs> -DNAME=${program}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/check_output.cmake)
   set_tests_properties(docs_${program} PROPERTIES TIMEOUT 60 ENVIRONMENT_MODIFICATION
-                       "ORRERY_CLOCK=unset:;ORRERY_SEED=unset:;ORRERY_TRACE=unset:")
+                       "ORRERY_CLOCK=unset:;ORRERY_SEED=unset:;ORRERY_SCHEDULE=unset:;ORRERY_TRACE=unset:")
 endforeach()
 
 set(format_page ${PROJECT_SOURCE_DIR}/docs/trace-format.md)

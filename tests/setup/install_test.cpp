@@ -44,10 +44,16 @@ TEST_CASE_METHOD(installed, "an outside project builds by find_package") {
     project(outside CXX)
     find_package(orrery 0.1 REQUIRED)
     add_executable(my my.cpp)
-    target_link_libraries(my PRIVATE orrery::orrery))");
+    target_link_libraries(my PRIVATE orrery::orrery)
+    add_executable(my_test my_test.cpp)
+    target_link_libraries(my_test PRIVATE orrery::explore))");
+  write_file(file("my_test.cpp"), R"(
+    #include <orrery/explore.hpp>
+    int main() { return orrery::explore([] {}).runs == 1 ? 0 : 1; })");
   run({ORRERY_CMAKE, "-G", ORRERY_GENERATOR, "-B", "out",
        "-DCMAKE_PREFIX_PATH=" + prefix().string()});
   run({ORRERY_CMAKE, "--build", "out"});
+  run({file("out/my_test")});
   CHECK(run({file("out/my")}) == "coffee is ready\n");
 }
 

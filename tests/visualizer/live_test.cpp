@@ -45,7 +45,7 @@ TEST_CASE("the live view follows the newest step, holds still in the past, and g
   CHECK(view.shows("only watching"));
   CHECK(view.shows("subject.cpp"));
   CHECK(view.shows("co_await"));
-  for (const char32_t tab : std::u32string(U"12345")) {
+  for (const char32_t tab : std::u32string(U"123456")) {
     view.type({&tab, 1});
     const replay::step_number before = view.shown().step();
     draw_until(view, [&] { return view.shown().step() > before; });

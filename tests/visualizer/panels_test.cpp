@@ -16,13 +16,13 @@ TEST_CASE("no text overlaps or is cut off, in any tab, at any size") {
   constexpr replay::step_number stops = 12;
   const std::string sample =
       GENERATE("one", "drain", "dozen", "thousand", "long-names", "races", "threads", "schedulers",
-               "gates", "hidden-child", "channels", "kernel");
+               "gates", "hidden-child", "mistakes", "channels", "kernel");
   screen view(trace_of(sample));
   for (const point size : {point{1280, 720}, point{1920, 1080}}) {
     view.resize(size);
     for (replay::step_number stop = 0; stop <= stops; ++stop) {
       view.go_to(view.shown().run().last_step() * stop / stops);
-      for (const std::u32string_view tab : {U"1", U"2", U"3", U"4"}) {
+      for (const std::u32string_view tab : {U"1", U"2", U"3", U"4", U"5"}) {
         view.type(tab);
         INFO(view.whole().title() << " at " << size.x);
         CHECK_THAT(view.faults(), Catch::Equals(""));
@@ -59,6 +59,30 @@ TEST_CASE("a race and a timeout cancel in their owner's name, and are listed by 
     view.go_to(drain.asked.step);
     CHECK_THAT(view.all_text(), Contains("races #2\ncancels") && Contains("no time passes"));
   }
+}
+
+TEST_CASE("a finding has a card and a mark, and leads to its step and to the graph of its waits") {
+  screen view(trace_of("mistakes"));
+  CHECK_THAT(view.all_text(), Contains("\nfindings\n") && Contains("\nDeadlock\n"));
+  view.type(U"4m");
+  CHECK_THAT(view.all_text(), Contains("Never started") && Contains("Swallowed cancellation") &&
+                                  Contains("2 tasks wait for each other") && Contains("lesson 09"));
+  view.click("Deadlock");
+  const replay::finding& deadlock = view.shown().findings().at(1);
+  CHECK(view.shown().step() == deadlock.step);
+  CHECK(view.shown().selected().task == deadlock.task);
+
+  view.type(U"m");
+  view.resize({1920, 1080});
+  CHECK_THAT(view.all_text(), Contains("This is a deadlock"));
+  view.type(U"}");
+  CHECK(view.shown().step() == view.shown().findings().at(2).step);
+  view.type(U"{{");
+  CHECK(view.shown().step() == view.shown().findings().at(0).step);
+
+  screen innocent(trace_of("drain"));
+  innocent.type(U"4");
+  CHECK(innocent.shows("No findings"));
 }
 
 TEST_CASE("a tab of few rows leaves its room to the panels above") {

@@ -212,6 +212,31 @@ task<> two_schedulers() {
   busy.reset();
 }
 
+task<> cook(orrery::mutex& first, orrery::mutex& second) {
+  const auto one = co_await first.lock();
+  co_await orrery::sleep_for(1s);
+  const auto both = co_await second.lock();
+}
+
+task<> wait_on_tables() {
+  try {
+    co_await orrery::sleep_for(1h);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): that is the mistake
+  }
+}
+
+task<> mistakes(orrery::scope& kitchen) {
+  auto& pan = kitchen.make<orrery::mutex>("pan");
+  auto& spoon = kitchen.make<orrery::mutex>("spoon");
+  (void)wait_on_tables().named("forgotten");
+  kitchen.spawn(cook(pan, spoon).named("chef"));
+  kitchen.spawn(cook(spoon, pan).named("baker"));
+  kitchen.spawn(cook(pan, spoon).named("apprentice"));
+  kitchen.spawn(wait_on_tables().named("waiter"));
+  co_await orrery::sleep_for(3s);
+  kitchen.request_stop();
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -227,6 +252,7 @@ int main(int count, char** arguments) {
       {"schedulers", two_schedulers},
       {"kernel", kernel},
       {"gates", gates},
+      {"mistakes", []() -> task<> { co_await orrery::with_scope("kitchen", mistakes); }},
       {"hidden-child", hidden_child},
       {"channels", channels}};
   if (count != 2) return 2;

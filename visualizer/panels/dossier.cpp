@@ -1,6 +1,8 @@
 // Puts what the inspector says into words.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "panels/inspector.hpp"
 #include "replay/names.hpp"
 #include "replay/outline.hpp"
@@ -66,6 +68,13 @@ class writer {
   void add_wait(const replay::task& task) {
     const replay::operation* wait = now_->find(task.waiting_on);
     if (task.state != task_state::waiting || wait == nullptr) return;
+    replay::wait_chain chain = chain_of(*run_, *now_, task);
+    if (std::any_of(chain.links.begin() + 1, chain.links.end(),
+                    [](const auto& link) { return link.task != task_id::none; })) {
+      add("why", chain.verdict);
+      written_.waits = std::move(chain);
+      return;
+    }
     const auto link_of = [](const replay::operation& operation) {
       return operation.task != task_id::none ? selection{operation.task, {}}
                                              : selection{{}, operation.object};
@@ -145,6 +154,19 @@ class writer {
     }
   }
 
+  // Goes on from the wake and the stop request, which have entries of their own.
+  void add_causes(const replay::task_life& life, const replay::task* task) {
+    constexpr std::size_t most_causes = 6;
+    for (const auto& cause : causes_of(*run_, life.id, shown_->step(), most_causes)) {
+      if (cause.step == life.started) return;  // nothing has woken it yet
+      const bool is_told =
+          (task != nullptr && cause.step == task->woken_by.step) ||
+          cause.step == life.told_to_stop ||
+          (life.drain && cause.step == shown_->past().drains[*life.drain].asked.step);
+      if (!is_told) add("because", cause.text, {cause.by, {}}, cause.step);
+    }
+  }
+
   void describe_task(task_id id) {
     written_.title = shown_->title_of(id);
     const replay::task* task = now_->find(id);
@@ -165,6 +187,7 @@ class writer {
       const replay::drain& drain = shown_->past().drains[*life->drain];
       add("stopped", drain.title, {drain.asked.task, {}}, drain.asked.step);
     }
+    if (life != nullptr) add_causes(*life, task);
     add_watches();
     if (task != nullptr && task->state != task_state::created) add_stack(*task);
     if (life == nullptr) return;

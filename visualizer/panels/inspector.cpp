@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "panels/wait_diagram.hpp"
 #include "replay/names.hpp"
 
 namespace orrery::visualizer {
@@ -49,6 +50,8 @@ void inspector_panel::draw(canvas& ui, session& shown, rect box) {
     chip_left(ui, row, each.label, each.shade, each.mark);
   }
   float height = dossier_.badges.empty() ? 0 : row.bottom() - top;
+  if (!dossier_.waits.links.empty())
+    height += 6 + draw_wait_diagram(ui, shown, dossier_.waits, first_row.moved(0, height + 4));
   for (const fact& each : dossier_.facts) {
     const float fact_top = top + height;
     height += draw_fact(ui, shown, each, first_row.moved(0, height));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "panels/looks.hpp"
+#include "replay/why.hpp"
 
 namespace orrery::visualizer {
 
@@ -20,6 +21,7 @@ struct fact {
 struct dossier {
   std::string title;
   std::vector<badge> badges;
+  replay::wait_chain waits;  // empty where a task's wait leads to no other task
   std::vector<fact> facts;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "panels/findings.hpp"
 #include "replay/names.hpp"
 
 namespace orrery::visualizer {
@@ -138,7 +139,7 @@ void timeline_tab::toggle_crowd(const session& shown) {
 float timeline_tab::height_needed(const session& shown) {
   if (!listed_) list_rows(shown);
   return axis::ruler_height + (shown.past().marks.empty() ? 0 : marks_height) +
-         times(thread_lanes_ + rows_.size(), 28);
+         (shown.findings().empty() ? 0 : marks_height) + times(thread_lanes_ + rows_.size(), 28);
 }
 
 void timeline_tab::follow(const session& shown) {
@@ -257,6 +258,11 @@ void timeline_tab::draw(canvas& ui, session& shown, axis& ruler, rect tools, rec
     rect lane = view.cut_top(marks_height);
     ui.text(lane.cut_left(label_width).inset(8, 0), "marks", face::small, ui.colours.muted);
     draw_marks(ui, scale, shown.past().marks, lane);
+  }
+  if (!shown.findings().empty()) {
+    rect lane = view.cut_top(marks_height);
+    ui.text(lane.cut_left(label_width).inset(8, 0), "findings", face::small, ui.colours.muted);
+    draw_finding_marks(ui, shown, scale, lane);
   }
   const std::size_t count = thread_lanes_ + rows_.size();
   row_height_ = std::clamp(std::floor(view.h / static_cast<float>(count)), 21.F, 32.F);

@@ -94,6 +94,11 @@ void draw_icon(canvas& ui, icon which, point centre, colour paint) {
       ui.fill({centre.x - 1, centre.y - 4, 2, 5}, ui.colours.panel);
       ui.disc(at(0, 3), 1.1F, ui.colours.panel);
       break;
+    case icon::warning:
+      ui.polygon(centre, {{0, -6.5F}, {6, 5.5F}, {-6, 5.5F}}, paint);
+      ui.fill({centre.x - 0.8F, centre.y - 2.5F, 1.6F, 4}, ui.colours.panel);
+      ui.disc(at(0, 3.4F), 0.9F, ui.colours.panel);
+      break;
     case icon::clock:
       ui.disc(centre, 5.5F, ui.colours.panel);
       ui.ring(centre, 4.8F, paint, 1.2F);

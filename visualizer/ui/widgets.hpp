@@ -29,6 +29,7 @@ enum class icon : std::uint8_t {
   exception,
   clock,
   flag,
+  warning,
   wake,
   swatch,
 };
