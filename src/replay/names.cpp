@@ -62,6 +62,7 @@ class describer {
 
     std::string inside = depth < 3 ? describe_children(op, depth) : "";
     if (inside.empty()) return with_article(label);
+    if (label == "admit") return waits_for_place(op) ? "a place under a connection limit" : inside;
     if (label == labels::shield) return inside + ", behind a shield";
     if (label == labels::timeout) return inside + time_left(op, ", for at most {} more");
     if (label == labels::race && has_winner(op)) return inside + " to unwind";
@@ -73,6 +74,12 @@ class describer {
   }
 
  private:
+  [[nodiscard]] bool waits_for_place(const operation& admit) const {
+    const operation* child = now_->find(admit.children.back());
+    return child != nullptr &&
+           (run_->label(child->label) == labels::race || run_->label(child->label) == "acquire");
+  }
+
   [[nodiscard]] bool has_winner(const operation& race) const {
     return std::any_of(race.children.begin(), race.children.end(), [this](operation_id id) {
       const operation* branch = now_->find(id);

@@ -79,6 +79,15 @@ TEST_CASE("a temporary that is written from a set is kept until it is in the fil
   CHECK(read_file(rig.path()) == std::string(40, 'a') + "bb");
 }
 
+TEST_CASE("a read into no room is refused, since it would look like the end of the file",
+          "[file]") {
+  const file_rig rig;
+  const file notes = rig.holding("text");
+  std::string empty;
+  CHECK_CONTAINS(message_thrown_by([&] { rig.run(notes.read_at(0, empty)); }),
+                 "needs a size first");
+}
+
 TEST_CASE("offsets and sizes work past 4 GiB", "[file]") {
   const file_rig rig;
   constexpr std::uint64_t far = (std::uint64_t{5} << 30U) + 1;

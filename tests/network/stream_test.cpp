@@ -336,6 +336,15 @@ TEST_CASE("a temporary that is sent from a set is kept until it has gone") {
   });
 }
 
+TEST_CASE("an error names its operation and its socket") {
+  auto [near, far] = socket_pair();
+  near.set_name("line");
+  far.close();
+  const std::string message = simulate(message_of(near.send_all("x")));
+  CHECK_CONTAINS(message, "send_all on socket \"line\" (stream_test.cpp:");
+  CHECK(message.ends_with(": Broken pipe"));
+}
+
 TEST_CASE("a receive with no room, and a socket that was moved from, each get a message") {
   simulate([]() -> task<> {
     auto [near, far] = socket_pair();

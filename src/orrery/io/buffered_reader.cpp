@@ -44,7 +44,11 @@ void buffered_reader::piece_operation::advance() {
   while (!deliver()) {
     const std::optional<std::size_t> count = try_receive(reader_->make_room());
     if (!count) return;
-    if (*count == 0) return reader_->buffered().empty() ? succeed(false) : fail(errc::truncated);
+    if (*count == 0)
+      return reader_->buffered().empty()
+                 ? succeed(false)
+                 : fail(errc::truncated,
+                        "truncated: the peer finished with no delimiter after its last bytes");
     reader_->end_ += *count;
   }
 }
@@ -58,7 +62,8 @@ bool buffered_reader::piece_operation::deliver() {
   std::string_view piece = ahead.substr(0, std::min(found, searched_));
   if (is_line_ && piece.ends_with('\r')) piece.remove_suffix(1);
   if (piece.size() > reader_->limit_) {
-    fail(errc::too_long);
+    fail(errc::too_long,
+         fmt::format("no delimiter came within the reader's limit of {} bytes", reader_->limit_));
   } else if (found != std::string_view::npos) {
     piece_->assign(piece);
     reader_->begin_ += found + delimiter_.size();

@@ -23,7 +23,8 @@ void upgrade_operation::on_end() noexcept {
 
 connection_manager::connection_manager(std::string_view name, std::size_t limit,
                                        std::source_location site)
-    : places_(std::make_shared<semaphore>(name, limit, site)), limit_(limit) {
+    : places_(std::make_shared<semaphore>(name.empty() ? "connection limit" : name, limit, site)),
+      limit_(limit) {
   if (limit == 0) throw usage_error("a connection_manager with a limit of 0 would admit nobody.");
 }
 

@@ -127,8 +127,10 @@ void file_operation::tidy_if_ended() noexcept {
 }
 
 void file_operation::fail_naming_path(std::error_code error) {
-  fail(std::make_exception_ptr(
-      std::system_error(error, fmt::format("can't {} \"{}\"", action_, file_->path.native()))));
+  const char* hint =
+      error == std::errc::bad_file_descriptor ? ", whose file_mode does not allow that" : "";
+  fail(std::make_exception_ptr(std::system_error(
+      error, fmt::format("can't {} \"{}\"{}", action_, file_->path.native(), hint))));
 }
 
 }  // namespace orrery::detail

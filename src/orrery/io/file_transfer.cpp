@@ -14,6 +14,13 @@ void file_transfer_base::begin() {
   // The kernel's offsets are signed, and a ring takes -1 to mean "wherever the last call ended".
   if (range_.offset > INT64_MAX - memory_.size())
     return fail_naming_path(std::make_error_code(std::errc::invalid_argument));
+  if (memory_.empty() && is_read() && range_.extent == file_extent::some) {
+    throw usage_error(
+        fmt::format("the read at {} was given no room, so its result could not be told from the "
+                    "end of the file.\n"
+                    "  A string or a vector needs a size first: std::string buffer(4096, '\\0').",
+                    trace::place_of(site())));
+  }
   if (memory_.empty() || read_from_cache()) return publish_success();
   submit_the_rest();
 }

@@ -143,10 +143,16 @@ class openssl_session final : public tls_session {
   std::exception_ptr explain_failure(int error) const {
     const bool is_established = security_ == security::secure;
     if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
+      const bool is_unknown = verdict == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
+                              verdict == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN ||
+                              verdict == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY;
       return failure(
           errc::certificate_refused,
-          fmt::format("the certificate of {} was refused: {}", host_.empty() ? "the client" : host_,
-                      X509_verify_cert_error_string(verdict)));
+          fmt::format("the certificate of {} was refused: {}{}",
+                      host_.empty() ? "the client" : host_, X509_verify_cert_error_string(verdict),
+                      is_unknown
+                          ? ". To trust it, or its issuer, give that to the tls_context as a root"
+                          : ""));
     }
     const bool was_cut = has_wire_ended_ || wire_error_ == std::errc::connection_reset ||
                          error == SSL_ERROR_ZERO_RETURN;

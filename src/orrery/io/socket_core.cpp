@@ -1,9 +1,12 @@
 #include "orrery/io/socket_core.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "orrery/core/reactor.hpp"
 #include "orrery/core/scheduler_core.hpp"
+#include "orrery/io/io_error.hpp"
 #include "orrery/trace/record.hpp"
 
 namespace orrery::detail {
@@ -99,6 +102,10 @@ void socket_operation::let_go() noexcept {
   if (!std::exchange(is_counted_, false)) return;  // it was refused, and must touch nothing
   on_end();
   core_->active_operations_.store(core_->active_operations_.load() - 1, std::memory_order_release);
+}
+
+void socket_operation::fail(std::error_code error, std::string_view reason) {
+  fail(failure(error, fmt::format("{} on {}: {}", label(), core_->title(), reason)));
 }
 
 void socket_operation::wait_until(readiness condition) {

@@ -83,6 +83,11 @@ class socket_operation : public operation_base {
   void give_others_a_turn();
   void wait_for_close() noexcept { arm(core_->pausing_); }
 
+  // With a code, the message names this operation and its socket, and then the reason.
+  using operation_base::fail;
+  void fail(std::error_code error) { fail(error, error.message()); }
+  void fail(std::error_code error, std::string_view reason);
+
   // Waits or fails, as errno says after a call that did not succeed.
   void wait_or_fail(readiness condition);
 

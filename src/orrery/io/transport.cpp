@@ -1,5 +1,6 @@
 #include "orrery/io/transport.hpp"
 
+#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include "orrery/io/stream.hpp"
@@ -30,7 +31,7 @@ void transport_base::attempt() {
         "  Return only after succeed(), fail(), or a try_ call that gave nothing. See lesson 15.");
   }
   if (deadline_ != time_point::max()) {
-    if (now() >= deadline_) return fail(std::make_error_code(std::errc::timed_out));
+    if (now() >= deadline_) return fail(std::make_error_code(std::errc::timed_out), "timed out");
     if (calls_left_ >= 0) arm(deadline_);
   }
   for (const direction way : both_directions) {
@@ -113,7 +114,8 @@ bool transport_base::may_send() {
   if (!may_call(direction::send)) return false;
   const direction_state state = core()[direction::send].state;
   if (state == direction_state::broken) fail(errc::half_sent);
-  if (state == direction_state::finished) fail(std::make_error_code(std::errc::broken_pipe));
+  if (state == direction_state::finished)
+    fail(std::make_error_code(std::errc::broken_pipe), "this end has finished sending");
   return state == direction_state::open;
 }
 
@@ -174,7 +176,10 @@ std::optional<std::size_t> transport_base::try_send(const_bytes bytes) {
 bool transport_base::try_receive_exactly(mutable_bytes room, std::size_t& done) {
   while (done < room.size()) {
     const std::optional<std::size_t> count = try_receive(room.subspan(done));
-    if (count == 0) fail(done == 0 ? errc::closed : errc::truncated);
+    if (count == 0) {
+      fail(done == 0 ? errc::closed : errc::truncated,
+           fmt::format("the peer finished after {} of {} bytes", done, room.size()));
+    }
     if (count.value_or(0) == 0) return false;
     done += *count;
   }
