@@ -15,5 +15,5 @@ if(ORRERY_COMMAND)
 endif()
 
 if(ORRERY_EXAMPLES)
-  orrery_test(live_load SOURCES load_test.cpp LIBRARIES orrery_attach DEPENDS example_echo_server)
+  orrery_test(live_load SOURCES load_test.cpp LIBRARIES orrery_attach DEPENDS example_echo_server live_subject)
 endif()

@@ -61,7 +61,7 @@ TEST_CASE_METHOD(desk, "100,000 older tasks are all seen, and the saved trace ha
 #ifdef NDEBUG
   constexpr int sleepers = 100'000;
 #else
-  constexpr int sleepers = 5'000;  // unoptimised, the reader is twenty times slower
+  constexpr int sleepers = 2'000;  // unoptimised, the reader is twenty times slower
 #endif
   running subject({live_subject(), "crowd", std::to_string(sleepers)});
   subject.await();

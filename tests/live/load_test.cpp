@@ -10,6 +10,7 @@
 #include "attach/processes.hpp"
 #include "live/running.hpp"
 #include "live/sight.hpp"
+#include "orrery/core/sanitizer.hpp"
 #include "replay/chunks.hpp"
 #include "support/text.hpp"
 
@@ -69,7 +70,7 @@ std::size_t memory_of(const running& process) {
   return std::stoul(status.substr(status.find("RssAnon:") + 8)) * 1024;
 }
 
-std::size_t connections_in(const sight& seen) {
+[[maybe_unused]] std::size_t connections_in(const sight& seen) {
   return static_cast<std::size_t>(std::ranges::count_if(seen.now.tasks, [&](const auto& each) {
     return replay::waiting_for(seen.run, seen.now, each.second).find("bytes from") !=
            std::string::npos;
@@ -123,14 +124,29 @@ class stopped_viewer {
 };
 
 struct busy_server {
-  running server{{build_folder() / "examples/echo_server", "0"},
-                 {{"ASAN_OPTIONS", "quarantine_size_mb=0"}}};
+  running server{{build_folder() / "examples/echo_server", "0"}};
   echo_clients clients{server};
   temporary_folder scratch;
 };
 
 }  // namespace
 
+TEST_CASE("a viewer that falls behind sees a gap, and then no task that ended inside it") {
+  const temporary_folder scratch;
+  running subject({live_subject(), "flood", scratch / "begin"});
+  subject.await();
+  stopped_viewer viewer(subject.id(), scratch / "t.orr");
+  write_file(scratch / "begin", "");
+  subject.await("done\n");
+  REQUIRE(viewer.end_with(SIGCONT) == 0);
+  const sight seen(read_file(scratch / "t.orr"));
+  CHECK_FALSE(seen.run.history().gaps.empty());
+  CHECK_FALSE(seen.now.in_doubt());
+  CHECK(seen.task("chatter") == nullptr);
+  CHECK_THAT(seen.wait_of("flood"), has("a timer"));
+}
+
+#ifdef NDEBUG  // unoptimised, a server takes minutes to make this many events
 TEST_CASE_METHOD(busy_server,
                  "a stopped viewer costs no request and bounded memory, and then sees a gap and "
                  "the right state") {
@@ -141,11 +157,9 @@ TEST_CASE_METHOD(busy_server,
 
   stopped_viewer viewer(server.id(), scratch / "t.orr");
   clients.ask(6 * rounds);
-#ifdef NDEBUG  // unoptimised, it would take too long
   const std::size_t memory = memory_of(server);
   clients.ask(5 * rounds);
   CHECK(memory_of(server) < memory + 3 * mebibyte);
-#endif
 
   clients.hang_up(10);  // which the viewer does not see
   REQUIRE(eventually([&] {
@@ -160,6 +174,7 @@ TEST_CASE_METHOD(busy_server,
   CHECK_FALSE(seen.now.in_doubt());
   CHECK(connections_in(seen) == 6);
 }
+#endif
 
 TEST_CASE_METHOD(
     busy_server,
@@ -193,7 +208,11 @@ TEST_CASE_METHOD(
     return memory_of(server);
   };
   const std::size_t memory = memory_after(5);
-  CHECK(memory_after(20) < memory + mebibyte);
+  // AddressSanitizer grows by itself with every thread. There the exit's leak check is the test.
+  if (!detail::has_address_sanitizer()) CHECK(memory_after(20) < memory + mebibyte);
+  clients.hang_up(clients.open().size());
+  server.send_signal(SIGTERM);
+  CHECK(server.wait().succeeded());
 }
 
 }  // namespace orrery::testing

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <orrery/orrery.hpp>
 #include <stdexcept>
 #include <string>
@@ -64,12 +65,20 @@ task<> brief() {
   orrery::print("last");
 }
 
-task<> chatter() {
-  for (int line = 0; line < 100; ++line) {
+task<> chatter(int lines) {
+  for (int line = 0; line < lines; ++line) {
     orrery::mark(std::string(4000, 'x'));
     co_await orrery::yield();
   }
+}
+
+// Once that file exists, makes more events than wait for any viewer.
+task<> flood(std::string signal_file) {
+  say("ready");
+  while (!std::filesystem::exists(signal_file)) co_await orrery::sleep_for(5ms);
+  co_await orrery::when_all(chatter(2000), chatter(2000));
   say("done");
+  co_await orrery::sleep_for(1h);
 }
 
 task<> die(std::string how) {
@@ -107,7 +116,11 @@ int main(int count, char** arguments) {
   if (what == "clockwork") orrery::run(orrery::with_scope("clockwork", clockwork));
   if (what == "blocker") orrery::run(blocker());
   if (what == "brief") orrery::run(brief());
-  if (what == "chatter") orrery::run(chatter());
+  if (what == "chatter") {
+    orrery::run(chatter(100));
+    say("done");
+  }
+  if (what == "flood") orrery::run(flood(detail));
   if (what == "die") orrery::run(die(detail));
   if (what == "deadlock") orrery::run(deadlock());
   if (what == "parent") orrery::run(parent(arguments[0]));
