@@ -189,7 +189,6 @@ void link::take_status(const wire::message& head, std::string_view body) {
   state_.has_caught_up = (head.flags & wire::has_caught_up) != 0;
   state_.is_paused = (head.flags & wire::is_paused) != 0 && head.number >= last_move_;
   state_.is_in_control = (head.flags & wire::is_in_control) != 0;
-  if (state_.has_caught_up) backlog_.forget_the_silent();
 }
 
 }  // namespace orrery::attach

@@ -155,13 +155,10 @@ TEST_CASE_METHOD(desk,
 }
 
 TEST_CASE("with nowhere to make its socket, a program says so in one line and runs on") {
-  const words read_only{"unshare",
-                        "--mount",
-                        "sh",
-                        "-c",
-                        "mount -t tmpfs -o ro none /dev/shm && mount --rbind /tmp /tmp && "
-                        "mount -o remount,bind,ro /tmp && exec \"$@\"",
-                        "sh"};
+  const std::string script =
+      "mount -t tmpfs -o ro none /dev/shm && mount --rbind /tmp /tmp && "
+      "mount -o remount,bind,ro /tmp && exec \"$@\"";
+  const words read_only{"unshare", "--mount", "sh", "-c", script, "sh"};
   words probe = read_only;
   probe.emplace_back("true");
   if (!is_possible(probe)) return;

@@ -1,4 +1,5 @@
 // Pausing, stepping and breakpoints.
+#include "orrery/trace/control.hpp"
 #include "live/background.hpp"
 
 namespace orrery::testing {
@@ -173,6 +174,12 @@ TEST_CASE_METHOD(unwatched,
     stop_after(viewer, verb::resume, trace::break_cause::task);
     CHECK(turns == before + more);
   }
+}
+
+TEST_CASE_METHOD(unwatched, "a line that is reached just as its viewer leaves pauses nothing") {
+  trace::control::release();
+  CHECK(trace::control::consider({}, true, false) == trace::break_cause::none);
+  CHECK_FALSE(trace::control::is_paused());
 }
 
 }  // namespace orrery::testing

@@ -169,7 +169,7 @@ TEST_CASE_METHOD(busy_server,
   }));
   REQUIRE(viewer.end_with(SIGCONT) == 0);
   const sight seen(read_file(scratch / "t.orr"));
-  CHECK(seen.run.history().gaps.size() == 1);
+  CHECK_FALSE(seen.run.history().gaps.empty());
   CHECK_THAT(seen.run.caveat(), has("Events were lost"));
   CHECK_FALSE(seen.now.in_doubt());
   CHECK(connections_in(seen) == 6);

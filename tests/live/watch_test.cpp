@@ -1,8 +1,11 @@
 // What a viewer sees, and that the program is none the worse for being seen.
+#include <fcntl.h>
+
 #include <filesystem>
 #include <semaphore>
 
 #include "live/background.hpp"
+#include "orrery/trace/encoding.hpp"
 #include "support/programs.hpp"
 #include "support/random_program.hpp"
 
@@ -251,7 +254,7 @@ TEST_CASE_METHOD(unwatched,
   int listeners = 0;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
     std::string status;
-    code_thrown_by([&] { status = read_file(thread.path() / "status"); });  // it may have ended
+    if (code_thrown_by([&] { status = read_file(thread.path() / "status"); })) continue;  // ended
     if (!status.starts_with("Name:\torrery-live\n")) continue;
     ++listeners;
     const std::uint64_t blocked =
@@ -272,6 +275,48 @@ TEST_CASE_METHOD(unwatched,
   const auto seen =
       sight_where(viewer, [](const sight& now) { return !now.run.history().marks.empty(); });
   CHECK(seen->run.history().marks.front().text == "in the parent");
+}
+
+TEST_CASE("a loss that nothing follows is a gap, and what came before it is kept") {
+  trace::backlog kept(SIZE_MAX);
+  kept.add({.about = trace::wire::subject::fresh_chunk},
+           trace::encoded(trace::marked{"before", {}}));
+  kept.add({.about = trace::wire::subject::lost}, {});
+  const sight seen(kept.as_trace(1));
+  CHECK(seen.run.history().marks.size() == 1);
+  CHECK(seen.run.history().gaps.size() == 1);
+}
+
+TEST_CASE("a turn that never ends does not fill memory with its events") {
+  const std::string mebibyte(1U << 20U, 'x');
+  trace::backlog kept(mebibyte.size());
+  kept.add({.about = trace::wire::subject::fresh_chunk}, mebibyte);
+  for (int chunk = 0; chunk < 80; ++chunk)
+    kept.add({.about = trace::wire::subject::chunk}, mebibyte);
+  CHECK(kept.size() < 66 * mebibyte.size());
+}
+
+TEST_CASE_METHOD(unwatched,
+                 "a fork closes no file that has taken the number of one of the listener's") {
+  // In a child, as the listener does not outlive this.
+  const pid_t child = ::fork();
+  if (child == 0) {
+    run(sleep_for(0s));
+    const int first_free = ::open("/dev/null", O_WRONLY);
+    for (int number = 3; number < first_free; ++number) ::dup2(first_free, number);
+    if (::fork() == 0) {
+      for (int number = 3; number < first_free; ++number) {
+        if (::write(number, "x", 1) != 1) ::_exit(1);
+      }
+      ::_exit(0);
+    }
+    int status = -1;
+    ::wait(&status);
+    ::_exit(status == 0 ? 0 : 1);
+  }
+  int status = -1;
+  ::waitpid(child, &status, 0);
+  CHECK(status == 0);
 }
 
 }  // namespace orrery::testing

@@ -50,7 +50,7 @@ TEST_CASE("the live view follows the newest step, holds still in the past, and g
     const replay::step_number before = view.shown().step();
     draw_until(view, [&] { return view.shown().step() > before; });
   }
-  CHECK(view.faults() == "");
+  CHECK(view.faults().empty());
 
   view.press(key::left);
   const replay::step_number past = view.shown().step();
@@ -73,7 +73,7 @@ TEST_CASE("the start screen lists a running process, and attaches to it") {
   running subject({live_subject(), "crowd", "1"});
   subject.await();
   screen view(attach::source_folder{});
-  CHECK(view.faults() == "");
+  CHECK(view.faults().empty());
   // Other tests' processes may push it out of view, so scroll until it shows.
   visualizer::pointer_input wheel;
   wheel.at = view.place_of("RUNNING PROCESSES");
@@ -97,7 +97,7 @@ TEST_CASE("the task table sorts and filters, and calls unknown what came before 
   CHECK(view.shows("unknown"));
   CHECK(view.all_text().find("\n0 s\n") == std::string::npos);
   await_words(view, "over ");
-  CHECK(view.faults() == "");
+  CHECK(view.faults().empty());
 
   view.click("name");
   CHECK(view.place_of("crowd #1").y < view.place_of("reader #502").y);
@@ -140,7 +140,7 @@ TEST_CASE("the window says which task has its scheduler stuck") {
   view.whole().attach_to(subject.id(), false);
   await_words(view, "Stuck: blocker last resumed at subject.cpp:");
   CHECK_FALSE(view.shows("Every task has ended"));
-  CHECK(view.faults() == "");
+  CHECK(view.faults().empty());
 }
 
 TEST_CASE("a click on a line's number stops the process there, and the step shown is that line's") {
@@ -156,7 +156,7 @@ TEST_CASE("a click on a line's number stops the process there, and the step show
   view.click("resume");
   await_words(view, "stopped at the line");
   CHECK_THAT(view.shown().here().sentence(), has("ticker reports tick") && has(place));
-  CHECK(view.faults() == "");
+  CHECK(view.faults().empty());
   view.type(U"?");
   CHECK(view.shows("Pause or resume it"));
 }

@@ -5,6 +5,7 @@
 // stretch is one thread's chunks, from a fresh one up to the next fresh one.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -36,36 +37,23 @@ class backlog {
     }
     const bool is_fresh = head.about == wire::subject::fresh_chunk;
     if (is_fresh || head.about == wire::subject::thread_ended) close(head.thread);
-    if (is_fresh) open_[head.thread] = {head.thread, interrupted_.erase(head.thread) != 0, {}};
+    if (is_fresh) open_[head.thread] = {head.thread, interrupted_.erase(head.thread) != 0, {}, 0};
 
     const auto found = open_.find(head.thread);
     if (found == open_.end()) return;
-    std::vector<chunk>& chunks = found->second.chunks;
-    if (head.about != wire::subject::more_events) {
-      chunks.push_back({head.number, {}});
-      size_ += sizeof(chunk);
+    stretch& latest = found->second;
+    if (latest.size > std::max(limit_, longest_stretch)) {
+      interrupted_.insert(head.thread);  // a turn that never ends has no snapshot to go on from
+      return;
     }
-    chunks.back().events += events;
-    size_ += events.size();
+    const bool begins_chunk = head.about != wire::subject::more_events;
+    if (begins_chunk) latest.chunks.push_back({head.number, {}});
+    latest.chunks.back().events += events;
+    const std::size_t added = events.size() + (begins_chunk ? sizeof(chunk) : 0);
+    latest.size += added;
+    size_ += added;
     for (; size_ > limit_ && !closed_.empty(); closed_.pop_front(), ++drops_)
-      size_ -= closed_.front().size();
-  }
-
-  // Call it once every scheduler has described itself after a loss. A thread that has not spoken
-  // since may have ended unseen, and its tasks must not seem to run on.
-  void forget_the_silent() {
-    if (interrupted_.empty()) return;
-    std::deque<stretch> heard;
-    for (stretch& each : closed_) {
-      if (!interrupted_.contains(each.thread)) {
-        heard.push_back(std::move(each));
-      } else {
-        size_ -= each.size();
-        ++drops_;
-      }
-    }
-    closed_ = std::move(heard);
-    interrupted_.clear();
+      size_ -= closed_.front().size;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -88,10 +76,17 @@ class backlog {
     };
     for (const stretch& each : closed_) write(each);
     for (const auto& [thread, each] : open_) write(each);
+    // A thread that has not been heard of since a loss ends in a gap.
+    for (const auto& [thread, sequence] : sequences) {
+      if (interrupted_.count(thread) != 0)
+        append_chunk(file, {.thread = thread, .sequence = sequence + 1}, {});
+    }
     return file;
   }
 
  private:
+  static constexpr std::size_t longest_stretch = std::size_t{64} << 20U;
+
   struct chunk {
     std::uint64_t time = 0;
     std::string events;
@@ -101,12 +96,7 @@ class backlog {
     std::uint32_t thread = 0;
     bool follows_loss = false;
     std::vector<chunk> chunks;
-
-    [[nodiscard]] std::size_t size() const {
-      std::size_t sum = 0;
-      for (const chunk& each : chunks) sum += sizeof(chunk) + each.events.size();
-      return sum;
-    }
+    std::size_t size = 0;
   };
 
   void close(std::uint32_t thread) {

@@ -137,7 +137,8 @@ break_cause consider(sighting step, bool is_at_line, bool fills_set) noexcept {
   break_cause cause = break_cause::none;
   if (is_wanted_task || wanted.causes.contains(step.cause)) cause = step.cause;
   if (fills_set && wanted.causes.contains(break_cause::full_set)) cause = break_cause::full_set;
-  if (is_at_line) cause = break_cause::line;
+  // The line was looked up before we had the lock, and its viewer may have left since.
+  if (is_at_line && !wanted.lines.empty()) cause = break_cause::line;
   if (cause == break_cause::none && !wanted.at_any_step) return cause;
 
   set_paused(all, true);

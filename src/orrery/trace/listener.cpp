@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,28 +35,52 @@ constexpr milliseconds between_rounds{10};
 constexpr milliseconds between_rolls{500};
 constexpr milliseconds longest_goodbye{250};
 
-// What other threads know of the listener. The descriptors are here for a forked child to close,
-// and each is stored plus one, so that 0 is none.
+// A program may close descriptors that it does not know, and get their numbers for files of its
+// own. So each of ours is remembered with its inode.
+class own_descriptor {
+ public:
+  void take(int descriptor) {
+    inode_ = inode_of(descriptor);
+    number_ = descriptor;
+  }
+
+  [[nodiscard]] int number() const { return number_; }
+  [[nodiscard]] bool is_still_ours() const { return number_ >= 0 && inode_of(number_) == inode_; }
+
+  void close() {
+    const bool is_ours = is_still_ours();
+    const int descriptor = number_.exchange(-1);
+    if (is_ours) ::close(descriptor);
+  }
+
+ private:
+  static std::uint64_t inode_of(int descriptor) {
+    struct stat status{};
+    const bool is_socket = ::fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+    return is_socket ? status.st_ino : 0;
+  }
+
+  std::atomic<int> number_{-1};
+  std::atomic<std::uint64_t> inode_{0};
+};
+
+// What other threads know of the listener. The descriptors are here for a forked child to close.
 struct listener_state {
   std::atomic<bool> has_started{false};
   std::atomic<bool> is_off{false};
   std::atomic<bool> awaits_viewer{false};
   std::atomic<bool> has_viewers{false};
   std::atomic<bool> is_exiting{false};
-  std::array<std::atomic<int>, most_viewers + 2> descriptors{};  // the viewers', then the door's
+  std::array<own_descriptor, most_viewers + 2> descriptors{};  // the viewers', then the door's
 };
 
 constinit listener_state shared_state;
-
-void close_descriptor(std::atomic<int>& stored) {
-  if (const int number = stored.exchange(0)) ::close(number - 1);
-}
 
 class listener {
  public:
   explicit listener(int door) : door_(door) {}
 
-  // Returns only if the program has closed our socket.
+  // Returns only on waking to find that the program has closed our socket.
   void serve() noexcept {
     while (wait_for_news()) {
       try {
@@ -82,7 +107,7 @@ class listener {
     bool is_alone = true;
     for (std::size_t seat = 0; seat < most_viewers; ++seat) {
       const bool has_more = guests_[seat] && guests_[seat]->queued() > 0;
-      watched[seat] = {shared_state.descriptors[seat] - 1,
+      watched[seat] = {shared_state.descriptors[seat].number(),
                        static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0};
       is_alone = is_alone && !guests_[seat];
     }
@@ -91,7 +116,8 @@ class listener {
     if (::poll(watched.data(), watched.size(), timeout) < 0)
       std::this_thread::sleep_for(between_rounds);
     is_knocked_on_ = watched.back().revents != 0;
-    return (watched.back().revents & ~POLLIN) == 0;
+    return (watched.back().revents & ~POLLIN) == 0 &&
+           shared_state.descriptors[most_viewers].is_still_ours();
   }
 
   void take_round() {
@@ -119,7 +145,7 @@ class listener {
       newcomer.refuse(fmt::format("it has {} viewers already", most_viewers));
     } else {
       guests_[seat].emplace(std::move(newcomer));
-      shared_state.descriptors[seat] = socket + 1;
+      shared_state.descriptors[seat].take(socket);
       return;
     }
     ::close(socket);
@@ -257,7 +283,7 @@ class listener {
       if (each && each->has_left) {
         if (controller_ == &*each) give_up_control();
         each.reset();
-        close_descriptor(shared_state.descriptors[seat]);
+        shared_state.descriptors[seat].close();
       }
       is_watched = is_watched || (each && each->is_watching);
     }
@@ -301,7 +327,7 @@ void start_over_in_child() {
   control::unlock();
   roster::unlock(true);
   control::release();
-  for (std::atomic<int>& each : shared_state.descriptors) close_descriptor(each);
+  for (own_descriptor& each : shared_state.descriptors) each.close();
   shared_state.has_viewers = shared_state.awaits_viewer = false;
   shared_state.has_started = !may_start_helper_threads();
 }
@@ -310,8 +336,8 @@ void start_listening() noexcept {
   const int program_errno = errno;
   try {
     const door opened = open_door();
-    shared_state.descriptors.back() = opened.file + 1;
-    shared_state.descriptors[most_viewers] = opened.socket + 1;
+    shared_state.descriptors.back().take(opened.file);
+    shared_state.descriptors[most_viewers].take(opened.socket);
     std::thread thread = start_helper_thread([socket = opened.socket] {
       ::pthread_setname_np(::pthread_self(), "orrery-live");
       listener(socket).serve();
@@ -322,7 +348,7 @@ void start_listening() noexcept {
       fmt::print(stderr, "orrery: waiting for a viewer: orrery attach {}\n", ::getpid());
     }
   } catch (const std::exception& error) {
-    for (std::atomic<int>& each : shared_state.descriptors) close_descriptor(each);
+    for (own_descriptor& each : shared_state.descriptors) each.close();
     shared_state.awaits_viewer = false;
     std::fputs(fmt::format("orrery: no viewer can attach: {}.\n", error.what()).c_str(), stderr);
   }

@@ -33,6 +33,7 @@ stream::stream(std::shared_ptr<session> joined, thread_role role)
 }
 
 stream::~stream() {
+  snapshot_size_ = 0;  // no viewer needs room for it any more
   seal();
   session_->tap.end_thread(thread_);
 }
