@@ -6,24 +6,6 @@
 #include "tutorials/readme.hpp"
 
 namespace orrery::testing {
-namespace {
-
-// An installation whose visualizer only writes down what it was asked to open.
-std::filesystem::path use_mock_visualizer(classroom& room) {
-  const auto prefix = room.scratch / "installed";
-  auto asked = room.scratch / "asked";
-  write_script(prefix / "bin/orrery-visualizer", "echo \"$@\" >>'" + asked.string() + "'");
-  std::filesystem::copy_file(room.program, prefix / "bin/orrery");
-  for (const std::filesystem::path& part : std::filesystem::directory_iterator(build_folder())) {
-    if (part.filename() != "bin") std::filesystem::create_symlink(part, prefix / part.filename());
-  }
-  room.program = prefix / "bin/orrery";
-  room.environment["DISPLAY"] = "mock";
-  room.environment["XDG_CACHE_HOME"] = room.scratch / "cache";
-  return write_file(asked, "");
-}
-
-}  // namespace
 
 TEST_CASE("the course is copied without its solutions, and never over a student's work") {
   const classroom room;
@@ -60,6 +42,25 @@ TEST_CASE("hints come one at a time, and progress of another format is left alon
 }
 
 #ifndef ORRERY_SAMPLE_ONLY
+namespace {
+
+// An installation whose visualizer only writes down what it was asked to open.
+std::filesystem::path use_mock_visualizer(classroom& room) {
+  const auto prefix = room.scratch / "installed";
+  auto asked = room.scratch / "asked";
+  write_script(prefix / "bin/orrery-visualizer", "echo \"$@\" >>'" + asked.string() + "'");
+  std::filesystem::copy_file(room.program, prefix / "bin/orrery");
+  for (const std::filesystem::path& part : std::filesystem::directory_iterator(build_folder())) {
+    if (part.filename() != "bin") std::filesystem::create_symlink(part, prefix / part.filename());
+  }
+  room.program = prefix / "bin/orrery";
+  room.environment["DISPLAY"] = "mock";
+  room.environment["XDG_CACHE_HOME"] = room.scratch / "cache";
+  return write_file(asked, "");
+}
+
+}  // namespace
+
 TEST_CASE("a failure opens the failing schedule at the step that matters") {
   classroom room;
   const auto asked = use_mock_visualizer(room);
