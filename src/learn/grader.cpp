@@ -89,6 +89,17 @@ void examine(examined_run& ran, const replay::recording& run, const exercise& as
   }
 }
 
+// A finding names the cause, and so does a step that the exercise's author chose. The other
+// problems may show only its effects.
+replay::step_number telling_step(const std::map<std::size_t, problem>& problems,
+                                 const exercise& asked) {
+  if (problems.contains(has_no_findings)) return problems.at(has_no_findings).step;
+  for (const auto& [claim, found] : problems) {
+    if (claim == ends_well || asked.checks[claim - first_check].look_at) return found.step;
+  }
+  return problems.empty() ? 0 : problems.begin()->second.step;
+}
+
 }  // namespace
 
 class grader::schedule_runner final : public replay::explored_program {
@@ -105,11 +116,7 @@ class grader::schedule_runner final : public replay::explored_program {
     result.schedule = kept_schedule_;
     result.errors = kept_->ended.errors;
     result.has_trace = kept_->has_trace;
-    // A finding names the cause, where the other claims only show its effects.
-    if (const auto& problems = kept_->problems; !problems.empty()) {
-      const auto finding = problems.find(has_no_findings);
-      result.step = (finding != problems.end() ? finding : problems.begin())->second.step;
-    }
+    result.step = telling_step(kept_->problems, asked_);
     for (std::string& claim : claims_of(asked_)) {
       const std::size_t index = result.claims.size();
       const auto kept = kept_->problems.find(index);

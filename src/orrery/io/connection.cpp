@@ -4,6 +4,10 @@
 
 namespace orrery {
 
+template class detail::admit_operation<accept_operation>;
+template class detail::admit_operation<connect_operation>;
+template class detail::admit_operation<dial_operation>;
+
 void upgrade_operation::advance() {
   if (!has_begun_tls_) {
     // Sending nothing fails if the direction has ended.

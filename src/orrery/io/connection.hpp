@@ -116,6 +116,11 @@ class [[nodiscard("this does nothing until you co_await it")]] admit_operation f
   child<Opening> socket_;
 };
 
+// Or every file that includes this one would compile all three, even with a precompiled header.
+extern template class admit_operation<accept_operation>;
+extern template class admit_operation<connect_operation>;
+extern template class admit_operation<dial_operation>;
+
 }  // namespace detail
 
 // It and its connections belong to one scheduler. They may outlive it.
