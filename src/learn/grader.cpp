@@ -108,7 +108,9 @@ class grader::schedule_runner final : public replay::explored_program {
       : owner_(owner), asked_(*owner.asked_), arguments_(std::move(arguments)) {}
 
   verdict search() {
-    const auto explored = replay::explore(*this, {.runs = asked_.schedules});
+    // Each run has its limit. One on the search would let a slow answer off with fewer schedules.
+    const auto explored =
+        replay::explore(*this, {.runs = asked_.schedules, .time_in_all = std::chrono::years(1)});
     verdict result;
     result.compiled = true;
     result.schedules = explored.runs;

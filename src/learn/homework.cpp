@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/terminal.hpp"
 #include "host/lessons.hpp"
 #include "learn/commands.hpp"
@@ -69,8 +71,8 @@ int pack(const folder_options& options) {
   const exercise asked = find_exercise(options.folder);
   fs::path output = options.output;
   if (output.empty()) {
-    output = is_exercise(options.folder) ? folder_beside(asked.folder, "-handout")
-                                         : asked.folder.filename() += "-handout";
+    output = is_exercise(options.folder) ? folder_beside(asked.folder, handout_suffix)
+                                         : asked.folder.filename() += handout_suffix;
   }
   require_unused(output, "Remove it, or give -o another name.");
 
@@ -89,7 +91,14 @@ int pack(const folder_options& options) {
   add_file(output / checks_file, public_checks(asked));
   names.emplace_back(checks_file);
 
-  const std::size_t secret = asked.checks.size() - load_exercise(output).checks.size();
+  const exercise handout = load_exercise(output);
+  const auto shown_claims = claims_of(handout);
+  if (std::ranges::all_of(starter.claims, [&](const graded_claim& each) {
+        return each.holds || std::ranges::count(shown_claims, each.claim) == 0;
+      })) {
+    cli::remark("the starter fails only secret checks, so students will be told that it passes.");
+  }
+  const std::size_t secret = asked.checks.size() - handout.checks.size();
   fmt::print("The solution passes. The starter does not:\n\n{}\n", feedback_of(starter, true));
   fmt::print("{} has {}{}.\nStudents run `orrery learn` in it, and hand in {}.\n", as_typed(output),
              replay::printable(replay::list_of(names)),

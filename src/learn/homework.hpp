@@ -7,6 +7,8 @@
 
 namespace orrery::learn {
 
+inline constexpr const char* handout_suffix = "-handout";
+
 // A folder, or a lesson's number or name.
 exercise find_exercise(const std::string& word);
 

@@ -65,7 +65,8 @@ fs::path answer_in(const fs::path& submission, const exercise& asked) {
   };
   prefer([](const fs::path& file) { return file.filename() == starter_file; });
   prefer([&](const fs::path& file) {
-    return file.parent_path().filename() == asked.folder.filename();
+    const fs::path name = file.parent_path().filename();
+    return name == asked.folder.filename() || name == (asked.folder.filename() += handout_suffix);
   });
   if (found.empty()) throw std::runtime_error("The folder has no .cpp file (links don't count).");
   if (found.size() > 1) {
@@ -156,9 +157,9 @@ class marker {
 
 std::vector<fs::path> submissions_in(const fs::path& pile, const exercise& asked) {
   if (!fs::is_directory(pile)) throw std::runtime_error("there is no folder " + pile.string());
-  if (is_exercise(pile)) {
+  if (fs::equivalent(pile, asked.folder)) {
     throw std::runtime_error(pile.string() +
-                             " is an exercise. Name the folder that holds the submissions.");
+                             " is the exercise. Name the folder that holds the submissions.");
   }
   std::vector<fs::path> submissions;
   std::error_code unreadable;

@@ -165,7 +165,7 @@ int main(int argc, char** argv) {
   const auto* alone = app.add_flag("--alone")->group("");
   CLI11_PARSE(app, argc, argv);
 
-  bench::time_saves(only, rounds);
+  if (!*attachable && !*alone) bench::time_saves(only, rounds);
   stay_on_this_core();
   if (*attachable) bench::print_attachable_heading(rounds);
   for (const comparison& row : comparisons) {
