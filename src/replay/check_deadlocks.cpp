@@ -57,7 +57,7 @@ class deadlock_check final : public check {
 
   [[nodiscard]] bool is_reported(const wait_cycle& cycle) const {
     return std::any_of(cycle.waits.begin(), cycle.waits.end(),
-                       [this](const operation* wait) { return reported_.count(wait->id) != 0; });
+                       [this](const operation* wait) { return reported_.contains(wait->id); });
   }
 
   void report(const state& now, const wait_cycle& cycle, finding_list& found) {
@@ -104,7 +104,7 @@ class deadlock_check final : public check {
     };
     // A wait that the first request left standing is cancelled again at once.
     const bool is_repeat = std::any_of(now.tasks.begin(), now.tasks.end(), [&](const auto& each) {
-      return each.second.told_to_stop && standstills_.count(scheduler) != 0 &&
+      return each.second.told_to_stop && standstills_.contains(scheduler) &&
              each.second.scheduler == scheduler;
     });
     if (is_repeat) return;

@@ -218,8 +218,9 @@ class drop_check final : public check {
     const operation_notes held = operations_[op->id];
     operations_.erase(op->id);
     if (e.how != trace::slot_release::abandoned || op->parent != operation_id::none) return;
-    if (!(dropped_error && !held.may_fail) && !(dropped_value && held.value != worth::nothing))
-      return;
+    const bool is_missed =
+        dropped_error ? !held.may_fail : dropped_value && held.value != worth::nothing;
+    if (!is_missed) return;
 
     const std::string what =
         op->task != task_id::none

@@ -49,12 +49,13 @@ void wait_graph::suspect_the_held_up(std::size_t lonely) {
 
   // From the top down, since the way down from a suspect passes through those that it waits for.
   wait_node& users = nodes_[lonely];
-  for (auto suspect = behind_locks.rbegin(); suspect != behind_locks.rend(); ++suspect) {
-    if (nodes_[*suspect].task == nullptr) continue;
-    users.next.push_back(*suspect);
+  std::reverse(behind_locks.begin(), behind_locks.end());
+  for (const std::size_t suspect : behind_locks) {
+    if (nodes_[suspect].task == nullptr) continue;
+    users.next.push_back(suspect);
     users.end = wait_end::none;
     users.edges = certainty::possible;
-    before_[*suspect].push_back(lonely);
+    before_[suspect].push_back(lonely);
   }
 }
 
@@ -71,7 +72,8 @@ void wait_graph::mark_stuck(certainty level) {
     const std::size_t below = freed.back();
     freed.pop_back();
     for (const std::size_t above : before_[below]) {
-      if (missing[above] != 0 && --missing[above] == 0) freed.push_back(above);
+      if (missing[above] == 0) continue;
+      if (--missing[above] == 0) freed.push_back(above);
     }
   }
   for (std::size_t index = 0; index < nodes_.size(); ++index) {

@@ -48,6 +48,7 @@ std::size_t wait_graph::add_users(const object& shared, bool of_givers) {
 
 void wait_graph::expand_all() {
   // Expanding a node adds others, so it is worked on outside the vector.
+  // NOLINTNEXTLINE(modernize-loop-convert): the vector grows as we go
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     wait_node node = std::move(nodes_[index]);
     if (node.object == nullptr && nodes_.size() < most_nodes_) {

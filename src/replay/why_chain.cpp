@@ -211,6 +211,7 @@ class chain_builder {
       }
     }
     std::vector<std::string> titles;
+    titles.reserve(ends.size());
     for (const wait_end end : ends) {
       titles.emplace_back(end == wait_end::unknown ? "something that no known task will do"
                                                    : title_of_end(end));

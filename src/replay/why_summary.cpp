@@ -38,8 +38,8 @@ class stack_table {
       unknown.push_back(above);
     }
     place found = above != nullptr ? known_[above->id] : place{};
-    for (auto each = unknown.rbegin(); each != unknown.rend(); ++each) {
-      const task& member = **each;
+    for (; !unknown.empty(); unknown.pop_back()) {
+      const task& member = *unknown.back();
       site_id function = member.function;
       for (const frame& inner : member.frames) {
         found.stack = push(found.stack, function, inner.awaited_at);
@@ -73,9 +73,10 @@ std::vector<stack_entry> async_stack_of(const recording& run, const state& now, 
   std::vector<stack_entry> stack;
   for (const task* member = &top; member != nullptr; member = now.find(now.parent_of(*member))) {
     site_id site = member->site;
-    for (auto inner = member->frames.rbegin(); inner != member->frames.rend(); ++inner) {
+    for (std::size_t depth = member->frames.size(); depth > 0; --depth) {
       if (stack.size() == deepest_stack_shown) return stack;
-      stack.push_back({function_at(run, inner->function), std::exchange(site, inner->awaited_at)});
+      const frame& inner = member->frames[depth - 1];
+      stack.push_back({function_at(run, inner.function), std::exchange(site, inner.awaited_at)});
     }
     if (stack.size() == deepest_stack_shown) break;
     stack.push_back({function_at(run, member->function), site});
@@ -172,7 +173,7 @@ wait_summary summary_of(const recording& run, const state& now) {
     if (each.state == task_state::ready) ++summary.ready;
     if (each.state != task_state::waiting) continue;
     ++summary.waiting;
-    if (in_cycles.count(id) != 0) continue;
+    if (in_cycles.contains(id)) continue;
     const wait_traits traits = traits_of(run, graph, each);
     if (traits.only_joins) {
       ++summary.joining;

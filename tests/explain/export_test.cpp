@@ -96,7 +96,7 @@ class trace_events {
     } else if (phase == "C") {
       for (const auto& [series, value] : event.at("args").items()) {
         REQUIRE(value.is_number());
-        counters[name + ' ' + series].push_back(value);
+        counters[fmt::format("{} {}", name, series)].push_back(value);
       }
     } else {
       REQUIRE((phase == "s" || phase == "f"));

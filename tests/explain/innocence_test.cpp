@@ -66,7 +66,7 @@ TEST_CASE("under 100 seeds, no example that runs by itself has a finding") {
     INFO(file);
     // The simulated clock stands still during an offload, so a timeout around one needs the real.
     const char* clock = file.stem() == "count_primes" ? "real" : "simulated";
-    CHECK(kinds_under_100_seeds(build_folder() / "examples" / file.stem(), clock) == kinds());
+    CHECK(kinds_under_100_seeds(build_folder() / "examples" / file.stem(), clock).empty());
     ++checked;
   }
   CHECK(checked >= 10);

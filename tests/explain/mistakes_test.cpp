@@ -71,17 +71,15 @@ TEST_CASE("a task that sleeps or computes on the scheduler's thread blocks it") 
 }
 
 TEST_CASE("offloaded work, a long wait and a loop that yields block nothing") {
-  CHECK(findings_in(recording_of(program_of(
-                        []() -> task<> {
-                          co_await offload([] { std::this_thread::sleep_for(200ms); });
-                          co_await sleep_for(200ms);
-                          for (int part = 0; part < 100; ++part) {
-                            compute_for(2ms);
-                            co_await yield();
-                          }
-                        },
-                        {})))
-            .empty());
+  const auto polite = []() -> task<> {
+    co_await offload([] { std::this_thread::sleep_for(200ms); });
+    co_await sleep_for(200ms);
+    for (int part = 0; part < 100; ++part) {
+      compute_for(2ms);
+      co_await yield();
+    }
+  };
+  CHECK(findings_in(recording_of(program_of(polite, {}))).empty());
 }
 
 TEST_CASE("a task that outlives the frame it borrows from has a dangling borrow") {
