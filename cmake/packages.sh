@@ -9,7 +9,7 @@ build_packages=(
   libfontconfig-dev fonts-inter fonts-jetbrains-mono bubblewrap
 )
 # shellcheck disable=SC2034 # read by the scripts that source this one
-test_packages=(xvfb xdotool curl openssl)
+test_packages=(xvfb xdotool fonts-wqy-microhei curl openssl)
 # shellcheck disable=SC2034
 check_packages=(clang-19 clang-format-19 clang-tidy-19 libclang-rt-19-dev llvm-19 shellcheck)
 

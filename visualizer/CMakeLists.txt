@@ -9,7 +9,7 @@ find_package(glfw3 3.3 REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 
 # All that needs no window, no OpenGL and no operating system.
-file(GLOB panel_sources CONFIGURE_DEPENDS ui/*.cpp panels/*.cpp)
+file(GLOB panel_sources CONFIGURE_DEPENDS ui/*.cpp panels/*.cpp teaching/*.cpp)
 add_library(orrery_panels STATIC ${panel_sources} actions.cpp app.cpp session.cpp workspace.cpp)
 target_include_directories(orrery_panels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(orrery_panels SYSTEM PRIVATE ${UTF8CPP_INCLUDE_DIR})
@@ -18,7 +18,7 @@ target_link_libraries(orrery_panels PUBLIC orrery_replay PkgConfig::imgui PkgCon
 file(GLOB platform_sources CONFIGURE_DEPENDS platform/*.cpp)
 add_library(orrery_desktop STATIC ${platform_sources})
 target_include_directories(orrery_desktop SYSTEM PRIVATE ${IMGUI_BACKENDS_DIR})
-target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_attach
+target_link_libraries(orrery_desktop PUBLIC orrery_panels orrery_teach orrery_attach
   PRIVATE glfw Fontconfig::Fontconfig OpenGL::OpenGL OpenGL::EGL ${CMAKE_DL_LIBS})
 
 add_executable(orrery-visualizer main.cpp driver_leaks.cpp)

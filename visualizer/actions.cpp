@@ -38,10 +38,8 @@ constexpr key_press shift(key code) {
 section moving() {
   return {"MOVE", {
     {{"←", "→"}, "Step back, step",
-     {{key::left}, {key::right}, {key::page_up}, {key::page_down}},
-     [](workspace& w, int k) {
-       k % 2 == 0 ? w.shown.step_back(false) : w.step_forward(false);
-     }},
+     {{key::left}, {key::right}},
+     [](workspace& w, int k) { k == 0 ? w.shown.step_back(false) : w.step_forward(false); }},
     {{"Shift ←", "Shift →"}, "The same, by every event",
      {shift(key::left), shift(key::right)},
      [](workspace& w, int k) { k == 0 ? w.shown.step_back(true) : w.step_forward(true); }},
@@ -57,6 +55,7 @@ section moving() {
      [](workspace& w, int k) { findings_tab::go_to_next(w.shown, k == 0); }},
     {{"/"}, "Search, go to a step, or filter Tasks", {typed('/'), control('f')},
      [](workspace& w, int k) {
+       w.room.presenting = false;
        k == 0 && w.open_tab == tab::tasks ? w.tasks.filter.open() : w.search.open();
      }}}};
 }
@@ -76,8 +75,11 @@ section selecting() {
      [](workspace& w, int) { w.shown.go_to_stop_request(); }},
     {{"g"}, "Unfold or fold its group", {typed('g')},
      [](workspace& w, int) { w.toggle_crowd(); }},
-    {{"Esc"}, "Select nothing", {{key::escape}},
-     [](workspace& w, int) { w.shown.select(task_id::none); }}}};
+    {{"Esc"}, "Select nothing, or stop presenting", {{key::escape}},
+     [](workspace& w, int) {
+       if (w.shown.selected() == selection{}) w.room.presenting = false;
+       w.shown.select(task_id::none);
+     }}}};
 }
 
 section tabs() {
@@ -124,6 +126,28 @@ section window() {
      [](app& a, int) { a.showing_keys = true; }}}};
 }
 
+section teaching() {
+  return {"LEARN AND TEACH", {
+    {{"PgUp", "PgDn"}, "Previous, next note or answer", {{key::page_up}, {key::page_down}},
+     [](workspace& w, int k) {
+       if (!w.room.click(k == 0)) k == 0 ? w.shown.step_back(false) : w.step_forward(false);
+     }},
+    {{"<", ">"}, "The same, by chapter or bookmark", {typed('<'), typed('>')},
+     [](workspace& w, int k) { go_to_note(w.shown, k == 0, true); }},
+    {{"L"}, "Side panel: lesson, notes and so on", {typed('L')},
+     [](workspace& w, int) { w.room.show_next_page(); }},
+    {{"G"}, "Predict: guess what comes next", {typed('G')},
+     [](workspace& w, int) { w.room.toggle(side_page::predict); }},
+    {{"S"}, "Be the scheduler of a live process", {typed('S')},
+     [](workspace& w, int) { w.room.toggle(side_page::scheduler); }},
+    {{"N"}, "Write a note on this step", {typed('N')},
+     [](workspace& w, int) { w.room.edit_note(); }},
+    {{"P"}, "Present, or stop", {typed('P')},
+     [](workspace& w, int) { w.room.presenting = !w.room.presenting; }},
+    {{"v"}, "Present the next panel", {typed('v')},
+     [](workspace& w, int) { w.room.show_next_panel(); }}}};
+}
+
 template <void (live_bar::*Order)(session&)>
 void if_live(workspace& w, int /*which*/) {
   if (w.live) (*w.live.*Order)(w.shown);
@@ -150,7 +174,8 @@ section live() {
 // clang-format on
 
 const std::vector<section>& sections() {
-  static const std::vector<section> all{moving(), selecting(), tabs(), window(), live()};
+  static const std::vector<section> all{moving(), selecting(), tabs(),
+                                        window(), teaching(),  live()};
   return all;
 }
 
@@ -172,10 +197,10 @@ bool perform(app& whole, const key_press& pressed) {
 
 void draw_keys(canvas& ui, bool is_live) {
   constexpr float row_height = 24;
-  // The last section is for a live process, and has a column to itself.
+  // The last section is for a live process.
   const std::size_t count = sections().size() - (is_live ? 0 : 1);
-  rect inside = dialog(ui, {is_live ? 1230.F : 860.F, 540}, "Keys");
-  const float width = inside.w / (is_live ? 3.F : 2.F);
+  rect inside = dialog(ui, {1260, 560}, "Keys");
+  const float width = inside.w / 3;
   std::array columns{inside.cut_left(width), inside.cut_left(width), inside};
   for (std::size_t index = 0; index < count; ++index) {
     rect& column = columns[index / 2];
@@ -183,7 +208,7 @@ void draw_keys(canvas& ui, bool is_live) {
             ui.colours.muted);
     for (const action& each : sections()[index].actions) {
       rect row = column.cut_top(row_height);
-      rect keys = row.cut_left(index < 4 ? 140 : 84);
+      rect keys = row.cut_left(index < 4 ? 140 : 112);
       for (const std::string_view cap : each.caps) chip_left(ui, keys, cap, tone::accent);
       ui.text(row, each.meaning, face::body, ui.colours.text);
     }

@@ -35,8 +35,11 @@ app::~app() {
 workspace& app::open(const std::string& path) {
   replay::recording run = replay::recording::open(path);
   traces_->add_sources(run);
-  return show(std::make_unique<reading>(std::move(run), 0),
-              replay::printable(path.substr(path.rfind('/') + 1)));
+  workspace& work = show(std::make_unique<reading>(std::move(run), 0),
+                         replay::printable(path.substr(path.rfind('/') + 1)));
+  work.room.keep_notes_in(*traces_, path);
+  work.room.show_what_it_carries();
+  return work;
 }
 
 workspace& app::attach_to(int process, bool control) {
@@ -67,6 +70,7 @@ workspace& app::show(std::unique_ptr<reading> read, std::string name) {
 }
 
 void app::offer(const std::string& path) {
+  if (!may_leave()) return;
   try {
     open(path);
     traces_->remember(path);
@@ -76,7 +80,7 @@ void app::offer(const std::string& path) {
 }
 
 void app::show_start_screen() {
-  if (!start_) start_.emplace(*traces_);
+  if (!start_ && may_leave()) start_.emplace(*traces_);
 }
 
 void app::change_zoom(int notches) {
@@ -85,7 +89,9 @@ void app::change_zoom(int notches) {
 
 void app::press(const key_press& pressed) {
   // A key acts on what the keys before it did, whether or not a frame came between them.
-  if (work_) work_->shown.settle(0);
+  if (work_) work_->room.settle(0);
+  const bool quits = pressed.control && pressed.character == 'q';
+  if (is_editing() && !quits) return work_->room.type(pressed);
   if (pressed.control && perform(*this, pressed)) return;
   if (!message_.empty() || showing_keys) {
     message_.clear();
@@ -94,6 +100,8 @@ void app::press(const key_press& pressed) {
     work_->search.press(work_->shown, pressed);
   } else if (work() != nullptr && work_->open_tab == tab::tasks && work_->tasks.filter.is_open()) {
     work_->tasks.filter.press(pressed);
+  } else if (work() != nullptr && work_->room.answer(pressed)) {
+    return;
   } else if (!perform(*this, pressed) && start_) {
     const bool goes_back = pressed.code == key::escape && work_ && !start_->is_recording();
     goes_back ? start_.reset() : start_->press(pressed);
@@ -111,6 +119,7 @@ std::string app::title() const {
   if (chosen.task != task_id::none) title += " · " + shown.title_of(chosen.task);
   if (chosen.object != object_id::none) title += " · " + shown.title_of(chosen.object);
   if (work_->live) title += " · " + work_->live->summary();
+  title += work_->room.summary();
   return title + (shown.playing() ? " · playing · Orrery" : " · Orrery");
 }
 
@@ -132,14 +141,8 @@ void app::draw_message(canvas& ui) {
   }
 }
 
-void app::draw(canvas& ui) {
-  rect window = ui.bounds();
-  ui.fill(window, ui.colours.window);
-  const bool has_dialog = showing_keys || !message_.empty();
-  const bool searching = work() != nullptr && work_->search.is_open();
-  ui.enable_pointer(!has_dialog && !searching);
-
-  window = window.inset(8, 0);
+void app::draw_panels(canvas& ui) {
+  rect window = ui.bounds().inset(8, 0);
   window.cut_bottom(8);
   rect bar = window.cut_top(46);
   if (text_button(ui, bar, "?", "Every key (?)")) showing_keys = true;
@@ -156,12 +159,22 @@ void app::draw(canvas& ui) {
     work_->draw(ui, bar, window);
     if (leaves) show_start_screen();
   }
+}
+
+void app::draw(canvas& ui) {
+  ui.fill(ui.bounds(), ui.colours.window);
+  const bool has_dialog = showing_keys || !message_.empty();
+  const bool searching = work() != nullptr && work_->search.is_open();
+  ui.enable_pointer(!has_dialog && !searching && !is_editing());
+  is_presenting() ? slides_.draw(ui, *work_, ui.bounds()) : draw_panels(ui);
 
   ui.enable_pointer(true);
   if (!message_.empty()) {
     draw_message(ui);
   } else if (has_dialog) {
     draw_keys(ui, is_live());
+  } else if (is_editing()) {
+    work_->room.draw_editor(ui);
   } else if (searching) {
     work_->search.draw_matches(ui, work_->shown);
   }
@@ -174,7 +187,9 @@ pace app::build_frame(const frame_input& frame, float screen_scale,
   if (const auto choice = start_ ? start_->take_choice() : std::nullopt) take(*choice);
   if (work() != nullptr) work_->settle(frame.seconds);
 
-  const float scale = scale_for(frame.pixels, screen_scale, zoom_);
+  const bool is_slide = is_presenting() && !showing_keys;
+  const float scale =
+      is_slide ? slide_scale(frame.pixels, zoom_) : scale_for(frame.pixels, screen_scale, zoom_);
   ImGuiIO& io = ImGui::GetIO();
   io.DisplaySize = {frame.pixels.x, frame.pixels.y};
   bool animating = false;

@@ -8,6 +8,7 @@
 
 #include "library.hpp"
 #include "panels/start_screen.hpp"
+#include "teaching/presenter.hpp"
 #include "ui/canvas.hpp"
 #include "workspace.hpp"
 
@@ -32,6 +33,12 @@ class app {
 
   // Opens it and lists it as recent, or else says in the window why it can't.
   void offer(const std::string& path);
+
+  // False while a note is unsaved, of which the window then warns.
+  bool may_leave() { return !work_ || work_->room.may_leave(); }
+
+  [[nodiscard]] bool is_editing() const { return !start_ && work_ && work_->room.is_editing(); }
+  [[nodiscard]] bool is_presenting() const { return !start_ && work_ && work_->room.presenting; }
 
   void show_start_screen();
   void press(const key_press& pressed);
@@ -62,6 +69,7 @@ class app {
   workspace& show(std::unique_ptr<reading> read, std::string name);
   void take(const recorded_lesson& choice);
   void draw(canvas& ui);
+  void draw_panels(canvas& ui);
   void draw_message(canvas& ui);
 
   ImGuiContext* context_;
@@ -69,6 +77,7 @@ class app {
   fonts fonts_;
   std::unique_ptr<workspace> work_;
   std::optional<start_screen> start_;
+  presenter slides_;
   std::string message_;
   int zoom_ = 0;
 };

@@ -4,6 +4,7 @@
 // This is all that the start screen knows of the computer it runs on.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,12 @@ struct recorded_lesson {
   std::string trace;   // empty if there is none to open
   std::string errors;  // why not
   int process = 0;     // to attach to, instead
+};
+
+// A file, as it was when it was last read or written.
+struct saved_trace {
+  std::string path;
+  std::uint64_t fingerprint = 0;
 };
 
 class library {
@@ -55,6 +62,12 @@ class library {
 
   // From the folder that the user has named, if they have.
   virtual void add_sources(replay::recording& run) const = 0;
+
+  // Both throw std::runtime_error, and then have changed nothing. The first refuses a file that has
+  // changed. The second writes a new one, near that path, from what is in memory.
+  virtual saved_trace save_notes(const saved_trace& into, const replay::lecture& notes) = 0;
+  virtual saved_trace save_copy(const std::string& near, const replay::recording& run,
+                                const replay::lecture& notes) = 0;
 };
 
 }  // namespace orrery::visualizer

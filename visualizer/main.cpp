@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "app.hpp"
 #include "platform/desktop_library.hpp"
@@ -33,6 +34,11 @@ struct options {
   std::optional<std::string> size;
   std::optional<std::string> task;
   std::optional<std::string> png;
+  bool present = false;
+  std::optional<std::string> side;
+  std::string panel;
+  std::optional<std::string> handout;
+  bool answers = false;
 };
 
 const std::map<std::string, tab>& tabs_by_name() {
@@ -40,6 +46,47 @@ const std::map<std::string, tab>& tabs_by_name() {
       {"timeline", tab::timeline}, {"slots", tab::slots}, {"drains", tab::drains},
       {"findings", tab::findings}, {"story", tab::story}, {"tasks", tab::tasks}};
   return tabs;
+}
+
+const std::map<std::string, side_page>& pages_by_name() {
+  static const std::map<std::string, side_page> pages{{"none", side_page::none},
+                                                      {"lesson", side_page::lesson},
+                                                      {"notes", side_page::notes},
+                                                      {"predict", side_page::predict},
+                                                      {"scheduler", side_page::scheduler}};
+  return pages;
+}
+
+void add_teaching_options(CLI::App& command, options& given) {
+  std::vector<std::string> panels{"source", "stage", "objects", "inspector", "output"};
+  for (const auto& [name, which] : tabs_by_name()) panels.push_back(name);
+  command.add_flag("--present", given.present, "Large type and one panel, for a projector");
+  command.add_option("--side", given.side, "What to show beside the replay")
+      ->check(CLI::IsMember(pages_by_name()));
+  command.add_option("--panel", given.panel, "Make the picture of this panel alone, in large type")
+      ->check(CLI::IsMember(panels))
+      ->needs("--png");
+  auto* handout = command.add_option("--handout", given.handout,
+                                     "Write the noted steps as Markdown with pictures");
+  handout->type_name("FOLDER")->needs("TRACE")->excludes("--png");
+  command.add_flag("--answers", given.answers, "Put answers and speaker notes in the handout")
+      ->needs(handout);
+}
+
+void set_up_classroom(classroom& room, const options& given) {
+  room.presenting = given.present || !given.panel.empty();
+  room.only_panel = given.panel;
+  // A picture, or what a stray Esc leaves on a projector, should not hold speaker notes unasked.
+  if (!given.side && !given.png && !given.present) return;
+  const side_page wanted = pages_by_name().at(given.side.value_or("none"));
+  if (!room.offers(wanted)) {
+    throw std::runtime_error(
+        wanted == side_page::lesson
+            ? "this trace carries no lesson. `orrery run 06` makes one that does."
+        : wanted == side_page::scheduler ? "--side scheduler needs --pid and --control."
+                                         : "that page needs a trace, and not a running process.");
+  }
+  room.show(wanted);
 }
 
 std::optional<std::uint64_t> number_in(std::string_view text) {
@@ -79,6 +126,7 @@ void open_trace(app& whole, const options& given) {
       given.process != 0 ? whole.attach_to(given.process, given.control) : whole.open(given.trace);
   session& shown = work.shown;
   if (given.tab) work.open_tab = tabs_by_name().at(*given.tab);
+  set_up_classroom(work.room, given);
   if (given.by_time) work.ruler.toggle_time();
   if (given.process == 0) shown.go_to(step_in(given, shown.run().last_step()));
   shown.settle(0);
@@ -119,6 +167,7 @@ int run(int count, char** arguments) {
       ->type_name("TASK_NUMBER")
       ->needs(trace);
   command.add_option("--png", given.png, "Save a picture, and open no window")->type_name("FILE");
+  add_teaching_options(command, given);
   try {
     command.parse(count, arguments);
   } catch (const CLI::Success& request) {
@@ -133,6 +182,11 @@ int run(int count, char** arguments) {
   const bool has_subject = !trace->empty() || !process->empty();
   if (given.tab && !has_subject) throw std::runtime_error("--tab requires TRACE or --pid.");
   !has_subject ? whole.show_start_screen() : open_trace(whole, given);
+  if (given.handout) {
+    const window_size pixels = size.value_or(window_size{1280, 720});
+    save_handout(whole, pixels.width, pixels.height, *given.handout, given.answers);
+    return 0;
+  }
   if (given.png) {
     std::error_code unrelated;
     if (std::filesystem::equivalent(given.trace, *given.png, unrelated)) {

@@ -118,6 +118,8 @@ class session {
   // Shows a newer recording of the same run, at the step that it is at. Gives back the old one.
   std::unique_ptr<reading> replace(std::unique_ptr<reading> newer);
 
+  void set_lecture(replay::lecture notes) { read_->run.set_lecture(std::move(notes)); }
+
   bool can_break = false;  // it is a live process, under our control
   breakpoints breaks;
 

@@ -20,6 +20,7 @@
 #include "panels/tasks.hpp"
 #include "panels/timeline.hpp"
 #include "session.hpp"
+#include "teaching/classroom.hpp"
 
 namespace orrery::visualizer {
 
@@ -39,6 +40,9 @@ class workspace {
   // The bar has room left for this by the app's own buttons.
   void draw(canvas& ui, rect bar, rect box);
 
+  // One panel or tab, by its name in lower case.
+  void draw_alone(canvas& ui, std::string_view name, rect box);
+
   void toggle_crowd();
   void focus_next_panel(bool backwards);
   void scroll_focused_panel(float notches) { key_scroll_ += notches; }
@@ -54,9 +58,10 @@ class workspace {
   story_tab story;
   tasks_tab tasks;
   std::optional<live_bar> live;
+  classroom room{shown, live};
 
  private:
-  enum class place : std::uint8_t { tabs, source, stage, inspector, output, count };
+  enum class place : std::uint8_t { tabs, side, source, stage, inspector, output, count };
 
   template <class Draw>
   void draw_panel(canvas& ui, place which, rect box, Draw draw);
@@ -64,6 +69,7 @@ class workspace {
   float tabs_height(float room);
   void draw_top_row(canvas& ui, rect row);
   void draw_tabs(canvas& ui, rect box);
+  void draw_tab(canvas& ui, tab drawn, rect bar, rect inside);
 
   stage_panel stage_;
   inspector_panel inspector_;

@@ -25,7 +25,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(orrery_cli STATIC ${sources})
 target_include_directories(orrery_cli PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(orrery_cli PUBLIC orrery_attach PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(orrery_cli PUBLIC orrery_attach orrery_teach PRIVATE nlohmann_json::nlohmann_json)
 orrery_precompile(orrery_cli <filesystem>)
 
 add_executable(orrery-command main.cpp)

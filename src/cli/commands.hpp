@@ -18,6 +18,7 @@ struct run_options {
   tracing_options tracing;
   bool no_view = false;
   bool live = false;
+  bool be_scheduler = false;
   bool verbose = false;
 };
 int run(const run_options& options);
@@ -44,6 +45,7 @@ struct attach_options {
   bool records = false;  // and opens no window
   std::string output;
   std::string length;
+  bool force = false;
 };
 int attach_to(const attach_options& options);
 

@@ -14,6 +14,10 @@ const char* clock_of(const replay::recording& run) {
   return run.info().simulated ? "simulated" : "real";
 }
 
+bool holds_answers(const replay::recording& run) {
+  return run.lecture().is_unreadable || for_students(run.lecture()).notes != run.lecture().notes;
+}
+
 json as_json(const replay::recording& run) {
   const auto& about = run.info();
   auto sources = json::array();
@@ -30,6 +34,9 @@ json as_json(const replay::recording& run) {
           {"caveat", text_or_null(run.caveat())},
           {"exit", about.exit ? json{{"status", about.exit->status}, {"signal", about.exit->signal}}
                               : json()},
+          {"notes", run.lecture().notes.size()},
+          {"teachers_copy", holds_answers(run)},
+          {"lesson", !run.lesson().empty()},
           {"sources", sources}};
 }
 
@@ -50,6 +57,14 @@ void print_plainly(const replay::recording& run) {
   print_row("complete", run.complete() ? "yes" : "no. " + run.caveat());
   print_row("gaps", run.history().gaps.size());
   if (about.exit) print_row("program", describe(*about.exit));
+  if (const replay::lecture& notes = run.lecture(); !notes.trouble.empty()) {
+    print_row("notes", notes.trouble);
+  } else if (!notes.notes.empty()) {
+    print_row("notes", fmt::format("on {}, {} speaker notes or answers",
+                                   replay::count_of(notes.notes.size(), "step"),
+                                   holds_answers(run) ? "with" : "with no"));
+  }
+  if (!run.lesson().empty()) print_row("lesson", "the text of its README.md");
   if (run.sources().empty()) print_row("source", "none");
   for (const auto& [path, text] : run.sources()) print_row("source", replay::printable(path));
 }

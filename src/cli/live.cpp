@@ -60,7 +60,7 @@ std::string capture_of_process(const attach_options& options) {
 }
 
 int record_process(const attach_options& options) {
-  const auto destination = checked_destination(options.output);
+  const auto destination = checked_destination(options.output, options.force);
   const host::temporary_folder drafts(destination.parent_path());
   const std::string bytes = capture_of_process(options);
   host::write_private_file(drafts / "trace.orr", bytes);

@@ -10,6 +10,7 @@
 
 #include "cli/build_settings.hpp"
 #include "cli/commands.hpp"
+#include "cli/lecture.hpp"
 #include "cli/terminal.hpp"
 #include "cli/text.hpp"
 #include "learn/commands.hpp"
@@ -35,6 +36,7 @@ class command_line {
     add_story();
     add_info();
     add_state();
+    add_lecture();
     add_why();
     add_check();
     add_explore();
@@ -93,7 +95,12 @@ class command_line {
     if constexpr (requires { options->json; }) {
       parser->add_flag("--json", options->json, "Print JSON");
     }
+    if constexpr (requires { options->force; }) add_force(*parser, options->force);
     return {*parser, *options};
+  }
+
+  static void add_force(CLI::App& parser, bool& force) {
+    parser.add_flag("--force", force, "Overwrite a lecture's notes");
   }
 
   static CLI::Option* add_pid(CLI::App& parser, const char* name, int& pid, const char* summary) {
@@ -123,6 +130,7 @@ class command_line {
           return trace::parse_schedule(text) ? "" : fmt::format("'{}' is not a schedule", text);
         });
     parser.add_flag("--no-source", options.no_source, "Leave the source text out of the trace");
+    add_force(parser, options.force);
   }
 
   void add_run() {
@@ -131,6 +139,11 @@ class command_line {
     add_tracing_options(parser, options.tracing);
     parser.add_flag("--no-view", options.no_view, "Print the story instead of opening a window");
     parser.add_flag("--live", options.live, "Step the real process, which starts paused")
+        ->excludes("--no-view");
+    parser
+        .add_flag_callback(
+            "--be-scheduler", [&chosen = options] { chosen.live = chosen.be_scheduler = true; },
+            "Run it live, and pick which ready task runs")
         ->excludes("--no-view");
     parser.add_flag("--verbose", options.verbose, "Show the compiler's command and all it says");
     parser.footer("Whatever follows -- is passed to the program.");
@@ -293,6 +306,34 @@ class command_line {
     formats->add_flag("--jsonl", options.json_lines, "A line of JSON for each step");
     parser.add_option("-o,--output", options.output, "Write this file, not standard output")
         ->type_name("FILE");
+  }
+
+  void add_lecture() {
+    auto* group = app_.add_subcommand("lecture", "Make a lecture, cut it, and hand it out");
+    group->require_subcommand(1)->footer("Start with: orrery lecture make quorum");
+    const auto add_output = [](const auto& command, const char* type, const char* summary) {
+      return command.parser.add_option("-o,--output", command.options.output, summary)
+          ->type_name(type);
+    };
+    const auto make = add("make", "Record a program, and add its notes", make_lecture, group);
+    make.parser.add_option("NAME|NOTES.txt", make.options.notes, "A ready lecture, or your notes");
+    add_output(make, "TRACE", "NAME.orr unless given");
+    const auto load =
+        add("import", "Put the notes of a text file into a trace", import_notes, group);
+    load.parser.add_option("NOTES.txt", load.options.notes, "The notes")->required();
+    add("notes", "Print a trace's notes, as import takes them", print_notes, group);
+    const auto cut = add("cut", "Make a new trace of a range of steps", cut_steps, group);
+    cut.parser.add_option("--from", cut.options.from, "The first step")->type_name("N");
+    cut.parser.add_option("--to", cut.options.to, "The last step")->type_name("N|end");
+    add_output(cut, "TRACE", "The new trace")->required();
+    add_output(add("copy", "Make the students' copy: no speaker notes, and no answers",
+                   copy_for_students, group),
+               "TRACE", "The copy")
+        ->required();
+    const auto handout =
+        add("handout", "Write the noted steps as Markdown with pictures", make_handout, group);
+    add_output(handout, "FOLDER", "A new or empty folder")->required();
+    handout.parser.add_flag("--answers", handout.options.answers, "With answers and speaker notes");
   }
 
   CLI::App app_{"Records programs that use Orrery, and replays them step by step.", "orrery"};

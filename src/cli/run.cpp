@@ -12,6 +12,7 @@
 #include "cli/commands.hpp"
 #include "cli/compiler.hpp"
 #include "cli/program_source.hpp"
+#include "cli/sources.hpp"
 #include "cli/terminal.hpp"
 #include "host/installation.hpp"
 #include "replay/drains.hpp"
@@ -61,13 +62,14 @@ void show(const std::string& trace, bool no_view) {
 }
 
 // Closing the window lets the program run on to its end.
-void step_live(host::process& program, const fs::path& sources) {
+void step_live(host::process& program, const fs::path& sources, bool be_scheduler) {
   while (!attach::is_listening(program.id())) {
     if (program.poll()) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  host::process window({{host::visualizer_program(), "--pid", std::to_string(program.id()),
-                         "--control", "--source", sources}});
+  host::process window(
+      {{host::visualizer_program(), "--pid", std::to_string(program.id()), "--control", "--source",
+        sources, "--side", be_scheduler ? "scheduler" : "none"}});
   if (!window.wait().succeeded()) program.send_signal(SIGTERM);  // or it might wait for ever
 }
 
@@ -85,6 +87,8 @@ int run(const run_options& options) {
   auto tracing = options.tracing;
   if (tracing.output.empty()) tracing.output = cache.value_or("") / (source.name + ".orr");
 
+  if (!tracing.no_source) tracing.lesson = lesson_beside(source.file);
+
   traced_run result;
   {
     tracer recorder(tracing);  // before compiling, so that a bad -o is refused at once
@@ -93,7 +97,9 @@ int run(const run_options& options) {
     compile({source.file, arguments.front(), cache.value_or(scratch.path()), options.verbose});
     tracer::live_viewer viewer;
     if (options.live)
-      viewer = [&](host::process& program) { step_live(program, source.file.parent_path()); };
+      viewer = [&](host::process& program) {
+        step_live(program, source.file.parent_path(), options.be_scheduler);
+      };
     result = recorder.record(arguments, shown(source.file), viewer);
   }
   if (result.has_trace && !options.live && !result.terminated)

@@ -48,6 +48,14 @@ bool is_library_file(const fs::path& file) {
          std::ranges::any_of(build_settings::library_folders, holds_file);
 }
 
+std::string lesson_beside(const fs::path& source) {
+  const fs::path readme = source.parent_path() / "README.md";
+  std::error_code missing;
+  const bool is_lesson =
+      source.filename() == "lesson.cpp" && fs::file_size(readme, missing) <= trace::max_lesson_size;
+  return is_lesson ? host::read_file(readme) : "";
+}
+
 gathered_sources gather_sources(const std::vector<std::string>& site_paths,
                                 const fs::path& program) {
   gathered_sources found;

@@ -20,4 +20,7 @@ struct gathered_sources {
 gathered_sources gather_sources(const std::vector<std::string>& site_paths,
                                 const std::filesystem::path& program);
 
+// The text of the README.md beside a lesson.cpp. Nothing for any other file.
+std::string lesson_beside(const std::filesystem::path& source);
+
 }  // namespace orrery::cli

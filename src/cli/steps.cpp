@@ -11,13 +11,13 @@
 namespace orrery::cli {
 
 replay::step_number chosen_step(const replay::recording& run, const std::string& text,
-                                const std::string& name) {
+                                const std::string& name, const char* option) {
   const replay::step_number last = run.last_step();
   if (text == "end") return last;
   const auto step = whole_number(text);
   if (!step) {
     throw std::runtime_error(
-        fmt::format("--step takes a number from 0 to {}, or end, not '{}'", last, text));
+        fmt::format("{} takes a number from 0 to {}, or end, not '{}'", option, last, text));
   }
   if (*step > last) {
     throw std::runtime_error(fmt::format("step {} is past the end: {} has steps 0 to {}", *step,

@@ -10,7 +10,7 @@ namespace orrery::cli {
 
 // From the value of --step. `name` stands for the trace in the message that a bad one throws.
 replay::step_number chosen_step(const replay::recording& run, const std::string& text,
-                                const std::string& name);
+                                const std::string& name, const char* option = "--step");
 
 struct step_range {
   replay::step_number first = 1;

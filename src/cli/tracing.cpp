@@ -32,13 +32,18 @@ std::string as_pattern(const fs::path& file) {
 
 }  // namespace
 
-fs::path checked_destination(const std::string& output) {
+fs::path checked_destination(const std::string& output, bool force) {
   if (output.empty()) throw std::runtime_error("-o needs the name of a file");
   auto file = fs::weakly_canonical(fs::absolute(output));
   if (!fs::exists(file)) return file;
   if (!is_trace(file) && !(fs::is_regular_file(file) && fs::is_empty(file))) {
     throw std::runtime_error(fmt::format(
         "{} is not a trace, so it will not be overwritten. Give -o another name.", output));
+  }
+  if (!force && host::holds_notes(file)) {
+    throw std::runtime_error(fmt::format(
+        "{} holds a lecture's notes, which would be lost. Give -o another name, or add --force.",
+        output));
   }
   if (access(file.c_str(), W_OK) != 0) {
     throw std::system_error(errno, std::generic_category(), "can't replace " + output);
@@ -48,7 +53,7 @@ fs::path checked_destination(const std::string& output) {
 
 tracer::tracer(tracing_options options)
     : options_(std::move(options)),
-      destination_(checked_destination(options_.output)),
+      destination_(checked_destination(options_.output, options_.force)),
       drafts_(destination_.parent_path()) {}
 
 traced_run tracer::record(const std::vector<std::string>& arguments, const std::string& name,
@@ -102,7 +107,7 @@ void tracer::finish(const fs::path& program, trace::program_exited exit) const {
   const auto run = replay::recording::open(destination_);
   const auto sources =
       options_.no_source ? gathered_sources{} : gather_sources(run.source_paths(), program);
-  replay::append_to_trace(destination_, sources.texts, exit);
+  replay::append_to_trace(destination_, sources.texts, exit, options_.lesson);
 
   auto summary = fmt::format("recorded {} in {}", replay::count_of(run.last_step(), "step"),
                              shown(destination_));

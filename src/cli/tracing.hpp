@@ -18,6 +18,8 @@ struct tracing_options {
   std::string seed;
   std::string schedule;
   bool no_source = false;
+  bool force = false;
+  std::string lesson;  // its Markdown, for the trace to carry
 };
 
 struct traced_run {
@@ -26,8 +28,9 @@ struct traced_run {
   bool terminated = false;  // someone wants the command to end too, and not only the program
 };
 
-// The file that -o names. Throws if it holds anything but a trace, or can't be replaced.
-std::filesystem::path checked_destination(const std::string& output);
+// The file that -o names. Throws if it holds anything but a trace, or can't be replaced, or
+// holds a lecture's notes and `force` is not set.
+std::filesystem::path checked_destination(const std::string& output, bool force);
 
 // The program writes to a file of its own, so an older trace is replaced only by a newer one.
 class tracer {

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "orrery/trace/file_format.hpp"
+
 namespace orrery::host {
 
 std::string read_file(const std::filesystem::path& file) {
@@ -33,6 +35,16 @@ void write_private_file(const std::filesystem::path& file, std::string_view cont
   if (error == 0) return;
   if (descriptor >= 0) unlink(file.c_str());
   throw std::system_error(error, std::generic_category(), "can't write " + file.string());
+}
+
+bool holds_notes(const std::filesystem::path& file) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(file, missing)) return false;
+  trace::chunk_header first;
+  std::ifstream(file, std::ios::binary)
+      .seekg(sizeof(trace::file_header))
+      .read(reinterpret_cast<char*>(&first), sizeof first);
+  return trace::is_notes(first);
 }
 
 bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder) {

@@ -14,6 +14,9 @@ std::string read_file(const std::filesystem::path& file);
 // Makes a file that only its owner can read. Throws, and changes nothing, if there is one already.
 void write_private_file(const std::filesystem::path& file, std::string_view contents);
 
+// Whether it is a trace with a lecture's notes, readable or not. Goes by its first bytes.
+bool holds_notes(const std::filesystem::path& file);
+
 // Goes by the names alone: links are not followed. Nothing is inside an empty path.
 bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder);
 

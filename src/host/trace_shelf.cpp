@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <stdexcept>
 #include <string>
 #include <system_error>
 
@@ -14,6 +15,13 @@ trace_shelf::trace_shelf(const std::filesystem::path& folder) {
   std::error_code refused;
   std::filesystem::create_directories(folder, refused);
   if (refused) throw std::system_error(refused, "can't make the folder " + folder.string());
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with("outcome-") && holds_notes(entry.path())) {
+      throw std::runtime_error(
+          entry.path().string() +
+          " holds a lecture's notes, which would be lost. Give it another name.");
+    }
+  }
   kept_.emplace(folder);
 }
 

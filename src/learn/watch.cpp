@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/compiler.hpp"
 #include "cli/program_source.hpp"
+#include "cli/sources.hpp"
 #include "cli/terminal.hpp"
 #include "host/installation.hpp"
 #include "learn/commands.hpp"
@@ -123,6 +124,7 @@ class watcher {
     const fs::path trace = source.parent_path() / last_run_file;
     cli::tracing_options tracing;
     tracing.output = trace;
+    tracing.lesson = cli::lesson_beside(source);
     cli::tracer recorder(tracing);
     std::fflush(stdout);
     cli::compile({source, scratch / "lesson", cli::open_cache().value_or(scratch.path())});

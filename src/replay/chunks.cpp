@@ -63,9 +63,17 @@ std::string read_trace_file(const std::string& path) {
   return read(size);
 }
 
+bool begins_with_notes(std::string_view bytes) {
+  trace::chunk_header first;
+  if (bytes.size() < sizeof(trace::file_header) + sizeof first) return false;
+  std::memcpy(&first, bytes.data() + sizeof(trace::file_header), sizeof first);
+  return trace::is_notes(first);
+}
+
 chunked_file split_into_chunks(std::string_view bytes, const std::string& name) {
   chunked_file file;
   file.format = check_header(bytes, name);
+  file.begins_with_notes = begins_with_notes(bytes);
   std::size_t wasted = 0;  // bytes hashed in vain: bounded, so that false marks can't slow us down
   bool after_open_chunk = false;
   std::string_view rest = bytes.substr(sizeof(trace::file_header));

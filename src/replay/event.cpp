@@ -49,6 +49,7 @@ class field_reader {
   event read(std::string_view& rest) {
     longest_text_ =
         std::is_same_v<Event, trace::source_file> ? trace::max_source_size : trace::max_text_size;
+    if (std::is_same_v<Event, trace::lesson_text>) longest_text_ = trace::max_lesson_size;
     Event result;
     each_field(result, *this);
     if (!valid_ || introduces_nothing(result)) return {};

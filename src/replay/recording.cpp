@@ -7,6 +7,7 @@
 #include <iterator>
 #include <set>
 
+#include "replay/appendix.hpp"
 #include "replay/chunks.hpp"
 #include "replay/indexer.hpp"
 #include "replay/lookup.hpp"
@@ -42,6 +43,9 @@ recording recording::from_bytes(std::string_view bytes, const std::string& name)
   } catch (const trace_error& limit) {
     throw trace_error(fmt::format("can't open {}: {}.", printable(name), limit.what()));
   }
+  run.info_.fingerprint = fingerprint_of(bytes);
+  run.lecture_ = read_lecture(file, run.last_step());
+  run.lesson_ = read_lesson(file);
   return run;
 }
 
@@ -65,6 +69,7 @@ std::string recording::caveat() const {
                                 info_.begins_late ? "Events were lost" : "The trace is damaged",
                                 count_of(history_.gaps.size(), "gap"), history_.gaps.front()));
   }
+  if (!lecture_.trouble.empty()) parts.push_back(lecture_.trouble);
   const auto stops = [&](std::string_view why) {
     parts.push_back(fmt::format("The trace stops at step {}: {}.", last_step(), why));
   };

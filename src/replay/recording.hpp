@@ -13,6 +13,7 @@
 
 #include "replay/event.hpp"
 #include "replay/history.hpp"
+#include "replay/lecture.hpp"
 #include "replay/model.hpp"
 #include "replay/trace_error.hpp"
 
@@ -41,6 +42,7 @@ struct breakpoint_hit {
 
 struct trace_info {
   std::uint32_t format = 0;
+  std::uint64_t fingerprint = 0;  // of the bytes that it was read from
   bool simulated = false;
   std::optional<std::uint64_t> seed;
   std::optional<trace::ending> ending;  // absent if the file was cut, or the program died
@@ -81,6 +83,11 @@ class recording {
     sources_.emplace(path, std::move(text));
   }
 
+  // What a teacher has added, and the Markdown of the lesson that the program belongs to.
+  [[nodiscard]] const replay::lecture& lecture() const { return lecture_; }
+  void set_lecture(replay::lecture notes) { lecture_ = std::move(notes); }
+  [[nodiscard]] const std::string& lesson() const { return lesson_; }
+
   [[nodiscard]] run_time time_at(step_number step) const;
   [[nodiscard]] step_number step_at(run_time time) const;  // the last step at or before that time
 
@@ -113,6 +120,8 @@ class recording {
   std::unordered_map<site_id, site> sites_;
   std::unordered_map<label_id, std::string> labels_;
   std::map<std::string, std::string> sources_;
+  replay::lecture lecture_;
+  std::string lesson_;
   std::string log_;  // every thread's events, merged into one order and encoded again
   std::vector<checkpoint> checkpoints_;
   std::vector<time_change> times_;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -73,6 +74,18 @@ class desktop {
     return title;
   }
 
+  // Gives the place in the list of the part that came.
+  std::ptrdiff_t await_any_title(const std::vector<std::string>& parts) {
+    auto found = parts.end();
+    REQUIRE(eventually([&] {
+      const std::string title = xdotool({"getwindowname", window_});
+      found = std::ranges::find_if(
+          parts, [&](const std::string& part) { return title.find(part) != std::string::npos; });
+      return found != parts.end();
+    }));
+    return found - parts.begin();
+  }
+
   void await_step(replay::step_number step) { await_title(fmt::format("step {} of", step)); }
 
   // True if the window's thread was not once given the processor while we looked.
@@ -88,11 +101,11 @@ class desktop {
 
   [[nodiscard]] std::string output() const { return visualizer_->output(); }
 
-  void quit() {
+  void quit(int status = 0) {
     press("ctrl+q");
     REQUIRE(eventually([&] { return visualizer_->poll().has_value(); }));
     INFO(visualizer_->errors());
-    CHECK(visualizer_->wait().succeeded());
+    CHECK(visualizer_->wait().shell_status() == status);
   }
 
   const temporary_folder home;

@@ -94,6 +94,12 @@ std::string screen::faults() const {
   return faults;
 }
 
+float screen::smallest_text() const {
+  float least = pixels_.y;
+  for (const drawn_text& each : texts_) least = std::min(least, each.pixels.h);
+  return least;
+}
+
 int screen::vertices() {
   return ImGui::GetDrawData()->TotalVtxCount;
 }

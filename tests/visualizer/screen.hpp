@@ -38,6 +38,9 @@ class screen {
   // Says which texts lie on each other, or run off the side of their panel.
   [[nodiscard]] std::string faults() const;
 
+  // The height, in pixels, of the smallest text.
+  [[nodiscard]] float smallest_text() const;
+
   [[nodiscard]] static int vertices();
 
  private:

@@ -37,6 +37,12 @@ class live_bar {
   void toggle_line_breakpoint(session& shown);
   void toggle_breakpoint(session& shown, bool breakpoints::* kind);
 
+  // Runs this ready task next, if one is named, and goes on until several are ready.
+  void choose(session& shown, task_id next) { let_run(shown, verb::choose, next); }
+
+  [[nodiscard]] const live_status& status() const { return status_; }
+  [[nodiscard]] bool takes_orders() const { return process_->takes_orders(); }
+
   // Has the paused process make the step after the last. False if this is not the place for that.
   bool step_past_the_end(session& shown);
 

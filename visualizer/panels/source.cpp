@@ -15,16 +15,6 @@ namespace {
 
 constexpr float code_line_height = 19;
 
-colour colour_of(const theme& colours, token kind) {
-  switch (kind) {
-    case token::keyword: return colours[tone::waiting].ink;
-    case token::suspension: return colours[tone::shield].solid;
-    case token::literal: return colours[tone::running].ink;
-    case token::comment: return colours.muted;
-    default: return colours.text;
-  }
-}
-
 // Pins the tasks by name if there is room, or else by number, or else as a count. With no room
 // at all, the pin is a dot in the margin.
 void draw_pins(canvas& ui, session& shown, const std::vector<const replay::task*>& tasks, rect room,
@@ -73,6 +63,16 @@ void draw_breakpoint(canvas& ui, session& shown, const std::string& path, std::u
 }
 
 }  // namespace
+
+colour colour_of(const theme& colours, token kind) {
+  switch (kind) {
+    case token::keyword: return colours[tone::waiting].ink;
+    case token::suspension: return colours[tone::shield].solid;
+    case token::literal: return colours[tone::running].ink;
+    case token::comment: return colours.muted;
+    default: return colours.text;
+  }
+}
 
 void source_panel::open(const session& shown, const std::string& path) {
   if (path != path_) {

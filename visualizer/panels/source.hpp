@@ -13,6 +13,8 @@
 
 namespace orrery::visualizer {
 
+colour colour_of(const theme& colours, token kind);
+
 class source_panel {
  public:
   void draw(canvas& ui, session& shown, rect box);

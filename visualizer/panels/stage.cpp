@@ -202,6 +202,23 @@ void stage_panel::draw_cards(canvas& ui, session& shown, rect view, point origin
   }
 }
 
+void stage_panel::draw_objects(canvas& ui, session& shown, rect box) {
+  rect view = panel(ui, box).inset(0, 6);
+  view.cut_left(8);
+  const stage_layout whole = lay_out_stage(ui, shown, {view.w - scroller::bar_width, 0});
+  if (whole.tiles.empty()) return empty_note(ui, view, "No set, channel or lock at this step", {});
+  const float top = whole.tiles.front().box.y;
+  const float height = whole.height - top;
+  scroll_.update(ui, view, height);
+  const clipped inside(ui, view.inset(-2, -2));
+  const float y =
+      view.middle(std::min(height, view.h)).y - top - static_cast<float>(scroll_.offset());
+  for (const placed_tile& each : whole.tiles) {
+    const rect place = each.box.moved(view.x, y);
+    if (ui.visible(place)) draw_tile(ui, shown, each.picture, place);
+  }
+}
+
 void stage_panel::draw(canvas& ui, session& shown, rect box) {
   rect view = panel(ui, box);
   view.cut_left(8);

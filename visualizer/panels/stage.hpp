@@ -15,6 +15,9 @@ class stage_panel {
  public:
   void draw(canvas& ui, session& shown, rect box);
 
+  // Only what stands under the tasks: sets, channels, locks and pools.
+  void draw_objects(canvas& ui, session& shown, rect box);
+
  private:
   void rearrange(canvas& ui, const session& shown, point size);
   void draw_headings(canvas& ui, rect row) const;

@@ -63,10 +63,16 @@ void draw_scrubber(canvas& ui, session& shown, rect box) {
       tone::stop);
   draw_notches(ui, bar, steps_a_unit, past.exceptions, step_of_entry, tone::failure);
   draw_notches(ui, bar, steps_a_unit, past.marks, step_of_entry, tone::accent);
+  for (const auto& [step, noted] : shown.run().lecture().notes) {
+    const float x = bar.x + static_cast<float>(step / steps_a_unit);
+    ui.fill({x - 1.5F, bar.bottom() + 4, 3, noted.chapter.empty() ? 3.F : 8.F},
+            ui.colours[tone::shield].solid, 1);
+  }
   ui.disc({knob, bar.centre().y}, 7.5F, ui.colours[tone::accent].solid);
   ui.disc({knob, bar.centre().y}, 3, ui.colours.panel);
 
-  if (ui.hovered(box)) ui.tooltip("Drag to any step. Notches: cancellations, exceptions, marks.");
+  if (ui.hovered(box))
+    ui.tooltip("Drag to any step. Notches: cancellations, exceptions, marks. Below: notes.");
   if (ui.held(box)) {
     const float along = std::clamp(ui.pointer().at.x - bar.x, 0.F, bar.w);
     shown.go_to(static_cast<step_number>(std::lround(along * steps_a_unit)));

@@ -10,6 +10,9 @@
 #include "host/installation.hpp"
 #include "host/lessons.hpp"
 #include "platform/attached_process.hpp"
+#include "replay/appendix.hpp"
+#include "teach/cut.hpp"
+#include "teach/store.hpp"
 
 namespace orrery::visualizer {
 namespace {
@@ -64,6 +67,7 @@ void desktop_library::begin_recording(const lesson_entry& lesson) {
     if (cache.empty()) throw std::runtime_error("Set HOME or XDG_CACHE_HOME to record a lesson.");
     trace_ = cache / "traces" / fmt::format("lesson-{}.orr", lesson.number);
     fs::create_directories(trace_.parent_path());
+    if (host::holds_notes(trace_)) trace_ = teach::free_name_like(trace_);
     fs::remove(trace_);
     recorder_.emplace(host::command{
         .arguments = {host::command_program(), "run", lesson.number, "--no-view", "-o", trace_},
@@ -94,6 +98,27 @@ std::vector<process_entry> desktop_library::processes() const {
 
 std::unique_ptr<live_process> desktop_library::attach_to(int process, bool control) {
   return std::make_unique<attached_process>(process, control, sources);
+}
+
+saved_trace desktop_library::save_notes(const saved_trace& into, const replay::lecture& notes) {
+  return {into.path, teach::save_notes(into.path, into.fingerprint, notes)};
+}
+
+saved_trace desktop_library::save_copy(const std::string& near, const replay::recording& run,
+                                       const replay::lecture& notes) {
+  const std::string bytes = teach::cut(run, 0, run.last_step(), notes).bytes;
+  const auto write_like = [&](const fs::path& name) {
+    const fs::path copy = teach::free_name_like(name);
+    teach::write_whole(copy, bytes);
+    remember(copy);
+    return saved_trace{copy, replay::fingerprint_of(bytes)};
+  };
+  try {
+    return write_like(near);
+  } catch (const std::runtime_error&) {
+    // The trace's own disk may be full, read-only or gone.
+    return write_like(host::environment_variable("HOME") / fs::path(near).filename());
+  }
 }
 
 }  // namespace orrery::visualizer

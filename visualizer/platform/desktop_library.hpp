@@ -27,6 +27,10 @@ class desktop_library final : public library {
 
   attach::source_folder sources;
 
+  saved_trace save_notes(const saved_trace& into, const replay::lecture& notes) override;
+  saved_trace save_copy(const std::string& near, const replay::recording& run,
+                        const replay::lecture& notes) override;
+
  private:
   std::optional<host::process> recorder_;
   std::filesystem::path trace_;

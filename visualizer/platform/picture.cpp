@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "platform/renderer.hpp"
+#include "teach/handout.hpp"
 
 namespace orrery::visualizer {
 namespace {
@@ -64,9 +65,7 @@ class offscreen_context {
   EGLDisplay display_;
 };
 
-std::vector<unsigned char> draw_pixels(app& drawn, int width, int height) {
-  const offscreen_context context(width, height);
-  renderer painter(drawn);
+std::vector<unsigned char> draw_pixels(renderer& painter, int width, int height) {
   frame_input frame;
   frame.pixels = {static_cast<float>(width), static_cast<float>(height)};
   frame.still = true;
@@ -80,9 +79,7 @@ std::vector<unsigned char> draw_pixels(app& drawn, int width, int height) {
   return pixels;
 }
 
-}  // namespace
-
-void save_picture(app& drawn, int width, int height, const std::string& path) {
+void write_picture(renderer& painter, int width, int height, const std::string& path) {
   std::error_code absent;
   if (std::filesystem::is_regular_file(path, absent)) {
     std::string magic = "\x89PNG";
@@ -90,7 +87,7 @@ void save_picture(app& drawn, int width, int height, const std::string& path) {
     if (magic != "\x89PNG")
       throw std::runtime_error(path + " is not a PNG, and would be lost. Name another file.");
   }
-  const std::vector<unsigned char> pixels = draw_pixels(drawn, width, height);
+  const std::vector<unsigned char> pixels = draw_pixels(painter, width, height);
   // stb's own file writing doesn't notice a full disk.
   std::ofstream file(path, std::ios::binary);
   const auto write = [](void* into, void* bytes, int size) {
@@ -102,6 +99,40 @@ void save_picture(app& drawn, int width, int height, const std::string& path) {
   if (!encoded || !file.flush()) {
     throw std::system_error(errno, std::generic_category(), "can't write " + path);
   }
+}
+
+}  // namespace
+
+void save_picture(app& drawn, int width, int height, const std::string& path) {
+  const offscreen_context context(width, height);
+  renderer painter(drawn);
+  write_picture(painter, width, height, path);
+}
+
+void save_handout(app& drawn, int width, int height, const std::filesystem::path& folder,
+                  bool with_answers) {
+  workspace& work = *drawn.work();
+  const replay::recording& run = work.shown.run();
+  const replay::lecture notes = with_answers ? run.lecture() : for_students(run.lecture());
+  if (notes.notes.empty())
+    throw std::runtime_error(work.shown.name() + " has no notes to hand out. " + notes.trouble);
+  if (std::filesystem::exists(folder) &&
+      !(std::filesystem::is_directory(folder) && std::filesystem::is_empty(folder))) {
+    throw std::runtime_error(folder.string() + " is in use. Name a new or an empty folder.");
+  }
+  const offscreen_context context(width, height);
+  renderer painter(drawn);
+  std::filesystem::create_directories(folder);
+  work.room.presenting = true;
+  for (const auto& [step, noted] : notes.notes) {
+    work.shown.go_to(step);
+    work.shown.settle(0);
+    work.room.only_panel = work.room.slide_panel();
+    write_picture(painter, width, height, folder / teach::picture_name(step));
+  }
+  const std::filesystem::path page = folder / "handout.md";
+  if (!(std::ofstream(page) << teach::handout_of(run, notes)).flush())
+    throw std::system_error(errno, std::generic_category(), "can't write " + page.string());
 }
 
 }  // namespace orrery::visualizer

@@ -50,6 +50,7 @@ GLFWwindow* open_window(window_size size) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 2);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a slide stays up while its teacher looks away
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "orrery");
   glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "orrery");
   GLFWwindow* window = glfwCreateWindow(size.width, size.height, "", nullptr, nullptr);
@@ -59,6 +60,45 @@ GLFWwindow* open_window(window_size size) {
   glfwSwapInterval(1);
   return window;
 }
+
+// Lets the window fill the monitor that it is on, and then puts it back.
+class whole_screen {
+ public:
+  explicit whole_screen(GLFWwindow* window) : window_(window) {}
+
+  void take(bool wanted) {
+    if (std::exchange(is_taken_, wanted) == wanted) return;
+    if (!wanted)
+      return glfwSetWindowMonitor(window_, nullptr, x_, y_, size_.width, size_.height, 0);
+    glfwGetWindowPos(window_, &x_, &y_);
+    glfwGetWindowSize(window_, &size_.width, &size_.height);
+    GLFWmonitor* monitor = present_monitor();
+    if (const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr)
+      glfwSetWindowMonitor(window_, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+  }
+
+ private:
+  [[nodiscard]] GLFWmonitor* present_monitor() const {
+    int count = 0;
+    GLFWmonitor** all = glfwGetMonitors(&count);
+    for (int index = 0; index < count; ++index) {
+      int left = 0;
+      int top = 0;
+      window_size area;
+      glfwGetMonitorWorkarea(all[index], &left, &top, &area.width, &area.height);
+      const int across = x_ + size_.width / 2 - left;
+      const int down = y_ + size_.height / 2 - top;
+      if (across >= 0 && across < area.width && down >= 0 && down < area.height) return all[index];
+    }
+    return glfwGetPrimaryMonitor();
+  }
+
+  GLFWwindow* window_;
+  bool is_taken_ = false;
+  int x_ = 0;
+  int y_ = 0;
+  window_size size_;
+};
 
 // Turns GLFW's callbacks into the app's input. Keys go straight to the app. A press and a release
 // may both come between two frames, so they queue, and each gets a frame of its own.
@@ -126,16 +166,27 @@ class listener {
         {GLFW_KEY_PAGE_UP, key::page_up}, {GLFW_KEY_PAGE_DOWN, key::page_down},
         {GLFW_KEY_ENTER, key::enter},     {GLFW_KEY_KP_ENTER, key::enter},
         {GLFW_KEY_ESCAPE, key::escape},   {GLFW_KEY_BACKSPACE, key::backspace},
-        {GLFW_KEY_TAB, key::tab}};
+        {GLFW_KEY_TAB, key::tab},         {GLFW_KEY_DELETE, key::erase}};
     const bool control = (modifiers & GLFW_MOD_CONTROL) != 0;
     if (const auto found = named.find(code); found != named.end()) {
       app_->press({found->second, 0, (modifiers & GLFW_MOD_SHIFT) != 0, control});
     } else if (control && code != GLFW_KEY_UNKNOWN) {
       // With Ctrl held no character is typed, so ask the layout what is on the key.
       if (const char* name = glfwGetKeyName(code, 0)) {
-        app_->press({key::character, static_cast<unsigned char>(name[0]), false, true});
+        // A layout for another script keeps its shortcuts where a Latin one has them.
+        const auto letter = static_cast<unsigned char>(name[0]);
+        const bool is_foreign = letter >= 0x80 && code >= GLFW_KEY_A && code <= GLFW_KEY_Z;
+        const char32_t character =
+            is_foreign ? U'a' + static_cast<char32_t>(code - GLFW_KEY_A) : letter;
+        character == 'v' ? paste() : app_->press({key::character, character, false, true});
       }
     }
+  }
+
+  void paste() {
+    if (!app_->is_editing()) return;
+    const char* clipboard = glfwGetClipboardString(window_);
+    if (clipboard != nullptr) app_->work()->room.paste(clipboard);
   }
 
   void on_move(double x, double y) {
@@ -181,7 +232,14 @@ void run_window(app& shown, std::optional<window_size> size) {
   std::string title;
   pace next = pace::at_once;
   double last_frame = glfwGetTime();
-  while (glfwWindowShouldClose(window) == GLFW_FALSE && !shown.quitting) {
+  whole_screen projector(window);
+  while (true) {
+    if (glfwWindowShouldClose(window) == GLFW_TRUE || std::exchange(shown.quitting, false)) {
+      if (shown.may_leave()) break;
+      glfwSetWindowShouldClose(window, GLFW_FALSE);
+      next = pace::at_once;
+    }
+    if (!size) projector.take(shown.is_presenting());
     if (next == pace::idle && !input.has_news() && !shown.has_news()) {
       shown.is_live() ? glfwWaitEventsTimeout(between_looks) : glfwWaitEvents();
       last_frame = glfwGetTime();

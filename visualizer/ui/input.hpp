@@ -20,6 +20,7 @@ enum class key : std::uint8_t {
   enter,
   escape,
   backspace,
+  erase,  // Delete
   tab,
 };
 

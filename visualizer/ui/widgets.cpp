@@ -161,6 +161,21 @@ bool text_button(canvas& ui, rect& row, std::string_view label, std::string_view
   return clicked;
 }
 
+rect tab_bar(canvas& ui, rect& inside) {
+  const rect bar = inside.cut_top(34);
+  ui.fill({bar.x, bar.bottom() - 1, bar.w, 1}, ui.colours.border);
+  return bar.inset(4, 0);
+}
+
+bool tab_label(canvas& ui, rect& bar, std::string_view name, bool is_open) {
+  const rect label = bar.cut_left(ui.width(name, face::strong) + 24);
+  if (is_open)
+    ui.fill({label.x + 6, label.bottom() - 3, label.w - 12, 3}, ui.colours[tone::accent].solid, 1);
+  ui.text(label, name, face::strong,
+          is_open || ui.hovered(label) ? ui.colours.text : ui.colours.muted, align::centre);
+  return ui.clicked(label);
+}
+
 bool list_row(canvas& ui, rect row, bool chosen) {
   if (chosen || ui.hovered(row)) {
     ui.fill(row, chosen ? ui.colours[tone::accent].wash : ui.colours.well, 5);

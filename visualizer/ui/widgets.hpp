@@ -52,6 +52,10 @@ bool icon_button(canvas& ui, rect box, icon which, std::string_view hint);
 // A button that takes its room from the right of a row.
 bool text_button(canvas& ui, rect& row, std::string_view label, std::string_view hint);
 
+// Takes a row for tabs off the top of a panel, and then each tab's name off the left of that row.
+rect tab_bar(canvas& ui, rect& inside);
+bool tab_label(canvas& ui, rect& bar, std::string_view name, bool is_open);
+
 // The ground of a row in a list. True if it was clicked.
 bool list_row(canvas& ui, rect row, bool chosen);
 

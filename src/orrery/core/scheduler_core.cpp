@@ -29,6 +29,21 @@ constexpr std::size_t busy_passes_before_a_jump = 10'000;
 
 constinit std::atomic<std::size_t> schedulers{0};
 
+// Null unless a viewer has chosen a task, and it is among these.
+task_record* take_viewers_choice(ready_queue& ready) noexcept {
+  const trace::task_id chosen = trace::control::chosen_task();
+  if (chosen == trace::task_id::none) return nullptr;
+  std::size_t position = 0;
+  for (task_record* task = ready.first(); task != nullptr; task = ready_queue::after(*task)) {
+    if (task->id() == chosen) {
+      trace::control::take_chosen_task();
+      return &ready.take(position);
+    }
+    ++position;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 scheduler_core::scheduler_core(options chosen, std::source_location site)
@@ -133,10 +148,13 @@ void scheduler_core::take_turns() noexcept {
 }
 
 void scheduler_core::take_traced_turn() noexcept {
+  if (trace::control::is_armed() && !ready_.first()->runs_at_once_ && ready_.count(2) > 1)
+    trace::control::offer_choice();
   attend_to_trace(true);
   if (!watchdog_ || !watchdog_->is_for_this_recording())
     watchdog_ = std::make_unique<watchdog>(!is_simulated());
-  task_record& next = next_task();
+  task_record* const chosen = trace::control::is_armed() ? take_viewers_choice(ready_) : nullptr;
+  task_record& next = chosen != nullptr ? *chosen : next_task();
   const trace::task_id task = next.id();
   trace::record(trace::task_resumed{task});
   watchdog_->begin_turn(task);

@@ -20,9 +20,11 @@ struct breakpoints {
   std::set<task_id> tasks;
   std::set<break_cause> causes;
 
-  // These two last until the next pause.
+  // These last until the next pause.
   bool at_any_step = false;
   task_id at_task{};
+  bool at_choice = false;
+  task_id chosen{};
 };
 
 // Never destroyed: other threads may still be writing events while the program exits.
@@ -49,12 +51,14 @@ void set_paused(controls& all, bool paused) {
   }
   all.wanted.at_any_step = false;
   all.wanted.at_task = {};
+  all.wanted.at_choice = false;
+  all.wanted.chosen = {};
   if (!paused) all.has_hit = false;
 }
 
 void arm(const breakpoints& wanted) {
   has_breakpoints = !wanted.lines.empty() || !wanted.tasks.empty() || !wanted.causes.empty() ||
-                    wanted.at_any_step || wanted.at_task != task_id::none;
+                    wanted.at_any_step || wanted.at_task != task_id::none || wanted.at_choice;
 }
 
 }  // namespace
@@ -79,8 +83,16 @@ void obey(const wire::request& order) {
       wanted.at_any_step = order.action == wire::verb::step;
       wanted.at_task = task_id{order.number};
       break;
+    case wire::verb::choose:
+      has_breakpoints = true;
+      set_paused(all, false);
+      wanted.at_choice = true;
+      wanted.chosen = task_id{order.number};
+      break;
     case wire::verb::clear_breakpoints:
-      wanted = {{}, {}, {}, wanted.at_any_step, wanted.at_task};
+      wanted.lines.clear();
+      wanted.tasks.clear();
+      wanted.causes.clear();
       break;
     case wire::verb::break_at_line:
       if (has_room) {
@@ -125,6 +137,26 @@ bool breaks_at(std::source_location site) noexcept {
     return line == site.line() && path.ends_with(tail) &&
            (path.size() == tail.size() || path[path.size() - tail.size() - 1] == '/');
   });
+}
+
+void offer_choice() noexcept {
+  controls& all = the_controls();
+  const std::scoped_lock guard(all.mutex);
+  if (!all.wanted.at_choice || all.wanted.chosen != task_id::none) return;
+  set_paused(all, true);
+  arm(all.wanted);
+}
+
+task_id chosen_task() noexcept {
+  controls& all = the_controls();
+  const std::scoped_lock guard(all.mutex);
+  return all.wanted.chosen;
+}
+
+void take_chosen_task() noexcept {
+  controls& all = the_controls();
+  const std::scoped_lock guard(all.mutex);
+  all.wanted.chosen = {};
 }
 
 break_cause consider(sighting step, bool is_at_line, bool fills_set) noexcept {

@@ -53,6 +53,13 @@ void unlock() noexcept;
 
 bool breaks_at(std::source_location site) noexcept;
 
+// Before a turn for which several tasks are ready: pauses, if the viewer is to choose among them.
+void offer_choice() noexcept;
+
+// The task that the viewer has chosen, until a scheduler says that it has taken it.
+task_id chosen_task() noexcept;
+void take_chosen_task() noexcept;
+
 // What a breakpoint can see of one step.
 struct sighting {
   break_cause cause = break_cause::none;

@@ -161,6 +161,15 @@ using text = std::string_view;
   STEP(104, operation_backs_off, "It meets an error that may pass, and will try again.",           \
        F(operation_id, operation) F(text, error))                                                  \
                                                                                                    \
+  NOTE(160, notes_began, "A teacher's notes follow, in this version of their format.",             \
+       F(number, version) F(text, title))                                                          \
+  NOTE(161, step_noted, "What a teacher has put on one step.",                                     \
+       F(number, step) F(text, chapter) F(text, bookmark) F(text, panel) F(text, note)             \
+       F(text, speaker))                                                                           \
+  NOTE(162, question_asked, "At that step. One choice a line; the answer counts from 1, or is 0.", \
+       F(text, prompt) F(text, choices) F(number, answer) F(text, why))                            \
+  NOTE(163, lesson_text, "The lesson that the program belongs to.", F(text, markdown))             \
+                                                                                                   \
   STEP(90, printed, "print()", F(text, line) F(site_id, site))                                     \
   STEP(91, watched, "watch()", F(text, name) F(text, value) F(site_id, site))                      \
   STEP(92, marked, "mark()", F(text, note) F(site_id, site))

@@ -24,6 +24,7 @@ inline constexpr std::array<char, 4> chunk_magic = {'\xc7', 'o', 'r', 'r'};
 
 inline constexpr std::size_t max_chunk_size = std::size_t{4} << 20U;
 inline constexpr std::size_t max_source_size = std::size_t{2} << 20U;
+inline constexpr std::size_t max_lesson_size = std::size_t{64} << 10U;
 inline constexpr std::size_t max_text_size = 4096;
 inline constexpr std::size_t max_slots = 64;
 
@@ -44,6 +45,15 @@ struct chunk_header {
   std::uint64_t time = 0;      // nanoseconds since recording began, as of the chunk's first event
   std::uint64_t checksum = 0;  // zero while the chunk is open
 };
+
+// A teacher's notes are the appendix chunk with this sequence number. It is the first of its file,
+// so that whatever is about to overwrite the file can see at a glance what would be lost.
+inline constexpr std::uint32_t notes_sequence = 1;
+
+inline bool is_notes(const chunk_header& header) {
+  return header.magic == chunk_magic && header.thread == appendix_thread &&
+         header.sequence == notes_sequence;
+}
 
 // Covers the events and the header's other fields, and is never zero.
 inline std::uint64_t checksum_of(chunk_header header, std::string_view events) {

@@ -18,7 +18,7 @@ std::optional<wire::request> guest::hear() {
   heard_ += static_cast<std::size_t>(count);
   if (heard_ < sizeof request_) return {};
   heard_ = 0;
-  if (request_.magic != wire::request::mark || request_.action > wire::verb::break_at_full_set) {
+  if (request_.magic != wire::request::mark || request_.action > wire::verb::choose) {
     refuse("it was sent something that is not a request");
     return {};
   }

@@ -61,6 +61,10 @@ void trace_file::claim() {
   if (::pread(descriptor_, magic.data(), magic.size(), 0) < 0 || magic != file_magic) {
     throw std::runtime_error("it holds something other than a trace, which would be lost");
   }
+  chunk_header first;
+  if (::pread(descriptor_, &first, sizeof first, sizeof(file_header)) > 0 && is_notes(first)) {
+    throw std::runtime_error("it holds a lecture's notes, which would be lost");
+  }
   if (size_limit_ < sizeof(file_header)) throw std::runtime_error("the size limit leaves no room");
   const file_header header{.process = static_cast<std::uint32_t>(::getpid())};
   if (::fchmod(descriptor_, S_IRUSR | S_IWUSR) != 0 || ::ftruncate(descriptor_, 0) != 0 ||

@@ -79,7 +79,8 @@ enum class verb : std::uint32_t {
   break_at_task,
   break_at_cancellation,
   break_at_exception,
-  break_at_full_set
+  break_at_full_set,
+  choose  // this ready task runs next, if one is named; then pause when several are ready
 };
 
 // Whether a pause that was reported before this order may be over.

@@ -1,0 +1,100 @@
+#include "teach/cut.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "replay/appendix.hpp"
+#include "teach/describe_state.hpp"
+#include "teach/trace_writer.hpp"
+
+namespace orrery::teach {
+namespace {
+
+using replay::step_number;
+
+class log_reader {
+ public:
+  explicit log_reader(const replay::recording& run) : rest_(run.log()) {}
+
+  // Calls see(event) after each has been applied, up to and with that step.
+  template <class Observer>
+  void read_through(step_number step, Observer see) {
+    while (model.now().step < step && !rest_.empty()) {
+      const replay::event next = replay::decode(rest_, recent_);
+      model.apply(next);
+      see(next);
+    }
+  }
+
+  replay::model model;
+
+ private:
+  std::string_view rest_;
+  trace::recent_ids recent_;
+};
+
+[[noreturn]] void refuse_cut(step_number first) {
+  throw std::runtime_error(fmt::format(
+      "the state before step {} is not known, for events were lost. Cut from another step.",
+      first));
+}
+
+void write_ending(const replay::recording& run, step_number first, step_number last,
+                  trace_writer& out) {
+  const replay::trace_info& info = run.info();
+  if (last < run.last_step()) return out.append(trace::recording_ended{trace::ending::ran_on});
+  if (info.ending) out.append(trace::recording_ended{*info.ending});
+  if (info.exit) out.append(*info.exit);
+  // A lesson speaks of the whole run.
+  if (first == 1 && !run.lesson().empty()) out.append(trace::lesson_text{run.lesson()});
+}
+
+}  // namespace
+
+cut_trace cut(const replay::recording& run, step_number first, step_number last,
+              const replay::lecture& notes) {
+  const step_number first_noted = first;  // a note on step 0 belongs to a cut from the start
+  first = std::max<step_number>(first, 1);
+  log_reader reader(run);
+  const replay::state& now = reader.model.now();
+  reader.read_through(first - 1, [](const replay::event& /*outside*/) {});
+  if (now.in_doubt()) refuse_cut(first);
+
+  trace_writer out(run);
+  const step_number opening = describe_state(reader.model, out);
+  // Real time goes on from where the run's own clock stands, and not from the recording's start.
+  replay::run_time origin{};
+  if (opening != 0) {
+    for (const replay::thread& each : now.threads) origin = std::max(origin, each.real_time);
+    if (!reader.model.is_simulated()) origin -= std::min(origin, now.time);
+  }
+  out.switch_to(now.acting_thread);
+  reader.read_through(last, [&](const replay::event& next) {
+    if (std::holds_alternative<trace::thread_switched>(next)) {
+      out.switch_to(now.acting_thread);
+    } else if (std::holds_alternative<trace::tick>(next)) {
+      const replay::run_time time = std::max(now.threads[now.acting_thread].real_time, origin);
+      out.advance_to(static_cast<std::uint64_t>((time - origin).count()));
+    } else if (const auto* gap = std::get_if<trace::gap>(&next)) {
+      out.lose_chunks(gap->chunks);
+    } else if (!std::holds_alternative<trace::state_learned>(next)) {
+      out.write(next);
+    }
+  });
+  write_ending(run, first, last, out);
+
+  replay::lecture kept;
+  kept.title = notes.title;
+  for (const auto& [step, each] : notes.notes) {
+    if (step >= first_noted && step <= last) kept.notes[step + opening + 1 - first] = each;
+  }
+  cut_trace made{replay::with_lecture(out.finish(), kept, "the cut"), opening + 1};
+  if (replay::recording::from_bytes(made.bytes, "the cut").last_step() !=
+      opening + last + 1 - first)
+    refuse_cut(first);
+  return made;
+}
+
+}  // namespace orrery::teach
