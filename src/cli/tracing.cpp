@@ -17,6 +17,7 @@
 #include "replay/appendix.hpp"
 #include "replay/names.hpp"
 #include "replay/recording.hpp"
+#include "teach/store.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -49,6 +50,13 @@ fs::path checked_destination(const std::string& output, bool force) {
     throw std::system_error(errno, std::generic_category(), "can't replace " + output);
   }
   return file;
+}
+
+void set_notes_aside(const fs::path& trace) {
+  if (!host::holds_notes(trace)) return;
+  const fs::path kept = teach::free_name_like(trace);
+  fs::rename(trace, kept);
+  remark(fmt::format("{} holds your notes, so it is now {}", shown(trace), shown(kept)));
 }
 
 tracer::tracer(tracing_options options)

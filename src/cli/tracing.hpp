@@ -32,6 +32,9 @@ struct traced_run {
 // holds a lecture's notes and `force` is not set.
 std::filesystem::path checked_destination(const std::string& output, bool force);
 
+// For a trace that a tool rewrites unasked: if it holds notes, gives it a new name, and says so.
+void set_notes_aside(const std::filesystem::path& trace);
+
 // The program writes to a file of its own, so an older trace is replaced only by a newer one.
 class tracer {
  public:

@@ -266,9 +266,7 @@ void grader::save_trace(const fs::path& file) const {
   if (fs::exists(file) && !cli::is_trace(file)) {
     throw std::runtime_error(file.string() + " is not a trace, so it will not be overwritten");
   }
-  if (host::holds_notes(file)) {
-    throw std::runtime_error(file.string() + " holds notes, which would be lost. Rename it.");
-  }
+  cli::set_notes_aside(file);
   // A program can name any file as its source, so only those that it was given are looked at.
   std::map<std::string, std::string> sources;
   for (const std::string& path : replay::recording::open(work_ / kept_trace).source_paths()) {

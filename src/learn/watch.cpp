@@ -122,6 +122,7 @@ class watcher {
   void replay_lesson(const fs::path& source) {
     const host::temporary_folder scratch;
     const fs::path trace = source.parent_path() / last_run_file;
+    cli::set_notes_aside(trace);
     cli::tracing_options tracing;
     tracing.output = trace;
     tracing.lesson = cli::lesson_beside(source);

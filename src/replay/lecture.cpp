@@ -67,9 +67,11 @@ std::string_view without_outer_spaces(std::string_view text) {
 
 std::string add_choice(question& asked, std::string_view line) {
   line = without_outer_spaces(line);
-  // "-1" and "*pointer" are choices, not marks.
+  // "-1" is a choice, and has no mark.
   const bool is_marked = line.size() == 1 || line.find_first_of(" \t") == 1;
   const bool is_right = is_marked && line.starts_with('*');
+  if (line.starts_with('*') && !is_marked)
+    return "put a space after the * of the right choice, or - and a space before a * that is text";
   if (is_right || (is_marked && line.starts_with('-'))) line = without_outer_spaces(line.substr(1));
   if (line.empty()) return "a choice is empty";
   if (is_right && asked.answer) return "only one choice can be marked * as the right one";

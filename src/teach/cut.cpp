@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <stdexcept>
 
 #include "replay/appendix.hpp"
@@ -51,6 +53,32 @@ void write_ending(const replay::recording& run, step_number first, step_number l
   if (first == 1 && !run.lesson().empty()) out.append(trace::lesson_text{run.lesson()});
 }
 
+// Makes "step 14" and "steps 3, 5 and 8" true of the cut.
+void renumber(std::string& text, step_number first, step_number last, step_number new_first) {
+  constexpr std::array<std::string_view, 7> leads{"step ", "Step ", "steps ", "Steps ",
+                                                  ", ",    " and ", " to "};
+  constexpr const char* digits = "0123456789";
+  std::size_t list_end = std::string::npos;  // of the last number after "steps"
+  for (std::size_t at = 0; (at = text.find_first_of(digits, at)) != std::string::npos;) {
+    const std::size_t end = std::min(text.find_first_not_of(digits, at), text.size());
+    const auto lead = std::ranges::find_if(leads, [&](std::string_view each) {
+      return std::string_view(text).substr(0, at).ends_with(each) &&
+             (each.find("tep") == 1 || at - each.size() == list_end);
+    });
+    if (lead == leads.end()) {
+      at = end;
+      continue;
+    }
+    step_number step = replay::never;
+    std::from_chars(text.data() + at, text.data() + end, step);
+    const std::string number =
+        step >= first && step <= last ? std::to_string(step - first + new_first) : "(cut away)";
+    text.replace(at, end - at, number);
+    at += number.size();
+    if (!lead->ends_with("tep ")) list_end = at;
+  }
+}
+
 }  // namespace
 
 cut_trace cut(const replay::recording& run, step_number first, step_number last,
@@ -88,7 +116,13 @@ cut_trace cut(const replay::recording& run, step_number first, step_number last,
   replay::lecture kept;
   kept.title = notes.title;
   for (const auto& [step, each] : notes.notes) {
-    if (step >= first_noted && step <= last) kept.notes[step + opening + 1 - first] = each;
+    if (step < first_noted || step > last) continue;
+    const step_number new_first = first_noted + opening + 1 - first;
+    replay::note& moved = kept.notes[step - first_noted + new_first] = each;
+    if (first == 1 && last == run.last_step()) continue;
+    for (std::string* text : {&moved.text, &moved.speaker, &moved.asks.prompt, &moved.asks.why})
+      renumber(*text, first_noted, last, new_first);
+    for (std::string& choice : moved.asks.choices) renumber(choice, first_noted, last, new_first);
   }
   cut_trace made{replay::with_lecture(out.finish(), kept, "the cut"), opening + 1};
   if (replay::recording::from_bytes(made.bytes, "the cut").last_step() !=

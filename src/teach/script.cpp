@@ -89,16 +89,22 @@ class script_reader {
     const std::string_view line = without_outer_spaces(whole);
     if (whole.starts_with('#')) return;
     const std::string name = field_name_in(line);
+    const std::size_t indent = whole.find_first_not_of(" \t");
+    const bool is_deeper = indent > field_indent_;
+    // No guess is made here: a wrong one would show the class what was meant for the speaker.
     if (line.empty()) {
       after_blank_ = true;
     } else if (is_field(name)) {
+      if (is_deeper && has_paragraphs())
+        refuse(fmt::format(
+            "is this the field {}, or more text? Indent it less, or begin it with \\", name));
+      field_indent_ = indent;
       begin_field(name, without_outer_spaces(line.substr(line.find(':') + 1)));
-    } else if (!name.empty() && line.data() == whole.data()) {
-      // Taken as more of the text above, a misspelt "speaker:" would be shown to the class.
+    } else if (!is_deeper && !is_list_item(line)) {
       refuse(
-          fmt::format("there is no field \"{}\". Indent a line that goes on with a text. The "
-                      "fields are {}",
-                      name, fmt::join(field_names, ", ")));
+          fmt::format("there is no field \"{}\". Indent a line that goes on with a text, and put "
+                      "a space after the mark of a choice. The fields are {}",
+                      line.substr(0, line.find(':')), fmt::join(field_names, ", ")));
     } else if (field_ == "question" && is_list_item(line)) {
       text_ = nullptr;
       if (const auto fault = add_choice(latest().asks, line); !fault.empty()) refuse(fault);
@@ -125,6 +131,10 @@ class script_reader {
  private:
   [[noreturn]] void refuse(std::string_view why) const {
     refuse_line(read_.name, std::max<std::size_t>(line_, 1), why);
+  }
+
+  [[nodiscard]] bool has_paragraphs() const {
+    return field_ == "note" || field_ == "speaker" || field_ == "question" || field_ == "why";
   }
 
   replay::note& latest() { return read_.entries.back().note; }
@@ -157,10 +167,9 @@ class script_reader {
   void go_on(std::string_view line) {
     if (field_.empty()) refuse("this line belongs to no field. Begin a comment with #");
     std::string& text = text_ != nullptr ? *text_ : latest().asks.choices.back();
-    const bool has_paragraphs = text_ != nullptr && (field_ == "note" || field_ == "speaker" ||
-                                                     field_ == "question" || field_ == "why");
     const bool breaks = std::exchange(after_blank_, false) || is_list_item(line);
-    if (breaks && !has_paragraphs) refuse("this line belongs to no field. Put note: before it");
+    if (breaks && (text_ == nullptr || !has_paragraphs()))
+      refuse("this line belongs to no field. Put note: before it");
     if (!text.empty()) text += breaks ? '\n' : ' ';
     text += unescaped(line);
   }
@@ -172,6 +181,7 @@ class script_reader {
   script read_;
   std::size_t line_ = 0;
   std::string field_;
+  std::size_t field_indent_ = 0;
   std::string* text_ = nullptr;  // of that field; null among a question's choices
   bool after_blank_ = false;
 };

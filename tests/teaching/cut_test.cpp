@@ -74,6 +74,8 @@ TEST_CASE("a cut holds no name, output or note from outside its range") {
   const auto& output = run.history().output;
   replay::lecture notes;
   for (const replay::text_entry& line : output) notes.notes[line.step].text = "on " + line.text;
+  notes.notes[output[1].step].speaker =
+      fmt::format("See steps 1 and {} in 2 s.", output[1].step + 2);
   const teach::cut_trace made = teach::cut(run, output[1].step, output[1].step + 3, notes);
   CHECK(made.bytes.find("EARLY") == std::string::npos);
   CHECK(made.bytes.find("LATE") == std::string::npos);
@@ -84,6 +86,7 @@ TEST_CASE("a cut holds no name, output or note from outside its range") {
   CHECK_FALSE(part.complete());
   REQUIRE(part.lecture().notes.size() == 1);
   CHECK(part.lecture().notes.at(made.first).text == "on middle");
+  CHECK(part.lecture().notes.at(made.first).speaker == "See steps (cut away) and 4 in 2 s.");
 
   const auto all =
       replay::recording::from_bytes(teach::cut(run, 0, run.last_step(), notes).bytes, "");

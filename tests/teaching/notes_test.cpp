@@ -108,6 +108,9 @@ TEST_CASE("text that looks like a field survives being printed and imported") {
 TEST_CASE("a mistake in typed notes is refused with its line") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"at: 1\nnote: a\nspeeker: b", "n.txt:3: there is no field \"speeker\""},
+      {"at: 1\nspeaker: a\n  Note: b", "n.txt:3: is this the field note"},
+      {"at: 1\nnote: a\nSpeaker note: b", "n.txt:3: there is no field \"Speaker note\""},
+      {"at: 1\nquestion: a\n- b\n*c", "n.txt:4: there is no field \"*c\""},
       {"note: a", "n.txt:1: note: needs a step"},
       {"at: 1\nnote: a\nnote: b", "n.txt:3: note: is given twice"},
       {"at: 99999999999\nnote: a", "n.txt:1: step 99999999999 is past the end"},

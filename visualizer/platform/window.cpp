@@ -107,6 +107,10 @@ class listener {
   listener(GLFWwindow* window, app& shown) : window_(window), app_(&shown) {
     glfwSetWindowUserPointer(window, this);
     glfwSetKeyCallback(window, [](GLFWwindow* from, int code, int, int action, int modifiers) {
+      // What is confirmed by a second press must not be confirmed by a long one.
+      const bool is_shortcut =
+          (modifiers & GLFW_MOD_CONTROL) != 0 && code >= GLFW_KEY_A && code <= GLFW_KEY_Z;
+      if (action == GLFW_REPEAT && (code == GLFW_KEY_ESCAPE || is_shortcut)) return;
       if (action != GLFW_RELEASE) of(from).on_key(code, modifiers);
     });
     glfwSetCharCallback(window, [](GLFWwindow* from, unsigned int character) {
@@ -170,6 +174,8 @@ class listener {
     const bool control = (modifiers & GLFW_MOD_CONTROL) != 0;
     if (const auto found = named.find(code); found != named.end()) {
       app_->press({found->second, 0, (modifiers & GLFW_MOD_SHIFT) != 0, control});
+    } else if (code == GLFW_KEY_F5 && app_->work() != nullptr && !app_->is_editing()) {
+      app_->work()->room.presenting = true;  // a clicker's start button
     } else if (control && code != GLFW_KEY_UNKNOWN) {
       // With Ctrl held no character is typed, so ask the layout what is on the key.
       if (const char* name = glfwGetKeyName(code, 0)) {

@@ -68,7 +68,7 @@ classroom::open_question classroom::question_on_show() {
     return asked != nullptr ? open_question{asked, &predictor_.attempt_at(step)} : open_question{};
   }
   const std::optional<step_number> noted = note_in_force(*shown_);
-  if (!noted || !(presenting || (side_ == side_page::notes && noted == step))) return {};
+  if (!noted || (!presenting && (side_ != side_page::notes || noted != step))) return {};
   const replay::question& asked = shown_->run().lecture().notes.at(*noted).asks;
   return asked.prompt.empty() ? open_question{} : open_question{&asked, &notes.attempt_at(*noted)};
 }

@@ -63,6 +63,7 @@ note_editor::note_editor(const session& shown, saver save)
 
 std::vector<std::string> note_editor::contents() const {
   std::vector<std::string> all;
+  all.reserve(fields_.size() + 1);
   for (const text_area& each : fields_) all.emplace_back(replay::without_outer_spaces(each.text()));
   all.push_back(panel_);
   return all;
@@ -129,6 +130,7 @@ void note_editor::press(const key_press& pressed) {
   } else if (is_control('d') && !is_new_) {
     remove();
   } else if (is_control('p')) {
+    warn(warning::none, {});
     const auto& all = replay::note_panels;
     const auto* const present = std::find(all.data(), &all.back(), shown_panel(panel_));
     panel_ = present == &all.back() ? "" : *(present + 1);
@@ -164,7 +166,9 @@ void note_editor::draw_panels(canvas& ui, rect row) {
         chip_left(ui, row, name, name == shown_panel(panel_) ? tone::accent : tone::neutral);
     if (name == shown_panel(panel_)) ui.outline(box, ui.colours[tone::accent].solid, 5);
     if (ui.hovered(box)) ui.tooltip("The panel that the class sees here (Ctrl+P)");
-    if (ui.clicked(box)) panel_ = name == replay::note_panels.front() ? "" : name;
+    if (!ui.clicked(box)) continue;
+    panel_ = name == replay::note_panels.front() ? "" : name;
+    warn(warning::none, {});
   }
 }
 
