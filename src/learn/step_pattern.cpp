@@ -110,7 +110,7 @@ bool step_pattern::matches(const replay::recording& run, const replay::state& be
       if (name == "operation" && operation != nullptr) task = before.find(operation->owner);
     }
   });
-  if (std::holds_alternative<trace::operation_started>(step)) facts["operation"] = facts["label"];
+  if (replay::is_one_of<trace::operation_started>(step)) facts["operation"] = facts["label"];
   facts["at_seconds"] =
       fmt::to_string(std::chrono::duration<double>(run.time_at(before.step + 1)).count());
 

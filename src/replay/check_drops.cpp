@@ -23,8 +23,8 @@ class drop_check final : public check {
   void see(const state& before, const event& next, finding_list& found) override {
     thread_notes& notes = of_acting_thread(before, threads_);
     // A drop by a slot's holder is followed at once by the freeing of the slot, which says how.
-    if (!std::holds_alternative<trace::slot_freed>(next)) settle_error(notes, found);
-    if (!std::holds_alternative<trace::task_dropped>(next)) notes.excuses_next_task = false;
+    if (!is_one_of<trace::slot_freed>(next)) settle_error(notes, found);
+    if (!is_one_of<trace::task_dropped>(next)) notes.excuses_next_task = false;
     if (is_one_of<trace::child_awaited, trace::child_ended, trace::operation_started,
                   trace::task_waits, trace::task_yielded, trace::task_ended, trace::printed>(
             next)) {

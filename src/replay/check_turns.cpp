@@ -67,7 +67,7 @@ class turn_check final : public check {
   };
 
   static void follow(const state& before, const event& next, run_time time, turn& latest) {
-    const bool ends = std::holds_alternative<trace::task_ended>(next);
+    const bool ends = is_one_of<trace::task_ended>(next);
     latest.has_ended = ends || is_one_of<trace::task_waits, trace::task_yielded>(next);
     if (time == latest.last_time) return;
     const site_id site = ends ? site_id::none : site_of(before, next);

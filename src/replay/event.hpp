@@ -15,9 +15,10 @@ namespace orrery::replay {
 using event = std::variant<std::monostate ORRERY_EVENTS(ORRERY_ALTERNATIVE, ORRERY_ALTERNATIVE,
                                                         ORRERY_NO_FIELD)>;
 
+// Not std::holds_alternative, which in libstdc++ 12 searches the list of types at run time.
 template <class... Events>
 bool is_one_of(const event& any) {
-  return (std::holds_alternative<Events>(any) || ...);
+  return ((std::get_if<Events>(&any) != nullptr) || ...);
 }
 
 // Takes one event off the front of `bytes`. Gives no event if they are malformed or cut short.

@@ -85,7 +85,7 @@ void finder::begin_afresh() {
 bool finder::read(std::size_t most_events) {
   const auto see = [this](const state& before, const event& next, bool is_step) {
     // What would have cleared a suspect may be among the events that were lost.
-    if (std::holds_alternative<trace::gap>(next)) begin_afresh();
+    if (is_one_of<trace::gap>(next)) begin_afresh();
     if (!is_step &&
         !is_one_of<trace::turn_dragged, trace::process_stalled, trace::cancellation_kept>(next))
       return;

@@ -11,7 +11,7 @@ model::snapshot_use model::snapshot() const {
 }
 
 bool model::is_step(const event& next) const {
-  if (snapshot() != snapshot_use::none) return std::holds_alternative<trace::gap>(next);
+  if (snapshot() != snapshot_use::none) return is_one_of<trace::gap>(next);
   return std::visit(
       [](const auto& e) {
         using type = std::decay_t<decltype(e)>;

@@ -90,7 +90,7 @@ site_id site_of(const state& before, const event& step) {
   const task* subject = before.find(field_of<task_id>(step));
   if (subject == nullptr) subject = before.acting_task();
   if (subject == nullptr) return {};
-  if (std::holds_alternative<trace::child_ended>(step) && !subject->frames.empty()) {
+  if (is_one_of<trace::child_ended>(step) && !subject->frames.empty()) {
     return subject->frames.back().awaited_at;
   }
   return subject->site;

@@ -100,14 +100,14 @@ cut_trace cut(const replay::recording& run, step_number first, step_number last,
   }
   out.switch_to(now.acting_thread);
   reader.read_through(last, [&](const replay::event& next) {
-    if (std::holds_alternative<trace::thread_switched>(next)) {
+    if (replay::is_one_of<trace::thread_switched>(next)) {
       out.switch_to(now.acting_thread);
-    } else if (std::holds_alternative<trace::tick>(next)) {
+    } else if (replay::is_one_of<trace::tick>(next)) {
       const replay::run_time time = std::max(now.threads[now.acting_thread].real_time, origin);
       out.advance_to(static_cast<std::uint64_t>((time - origin).count()));
     } else if (const auto* gap = std::get_if<trace::gap>(&next)) {
       out.lose_chunks(gap->chunks);
-    } else if (!std::holds_alternative<trace::state_learned>(next)) {
+    } else if (!replay::is_one_of<trace::state_learned>(next)) {
       out.write(next);
     }
   });
