@@ -42,7 +42,7 @@ void print_consequences(const replay::recording& first, const replay::recording&
   const auto text_of = &replay::text_entry::text;
   if (found.tasks.empty() &&
       std::ranges::equal(first.history().output, second.history().output, {}, text_of, text_of)) {
-    fmt::print("\nAll the same, both print the same lines, and every task ends the same way.\n");
+    fmt::print("\nNo task ends differently, and no line given to orrery::print differs.\n");
     return;
   }
   fmt::print("\n{}\n", paint("What comes of it:", ink::bold));
@@ -66,10 +66,13 @@ int diff(const diff_options& options) {
   const replay::difference found = difference_between(runs[0], runs[1]);
   if (!found.compares_lines)
     fmt::print("The source has changed in between, so functions are compared and not lines.\n");
+  const auto& exits = std::array{runs[0].info().exit, runs[1].info().exit};
+  const bool ends_otherwise = exits[0] && exits[1] && describe(*exits[0]) != describe(*exits[1]);
+  if (ends_otherwise) fmt::print("A {}, and B {}.\n", describe(*exits[0]), describe(*exits[1]));
   if (!found.parting) {
     fmt::print("The two runs take the same steps, timing aside.\n");
     for (const auto& run : runs) print_caveat(run);
-    return 0;
+    return ends_otherwise ? 1 : 0;
   }
 
   constexpr std::size_t steps_of_context = 3;

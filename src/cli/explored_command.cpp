@@ -68,6 +68,11 @@ replay::trial explored_command::run(const trace::schedule& order) {
       ran.errors = program.errors();
     }
   }
+  if (!has_ended && !is_trace(shelf_.draft())) {
+    throw std::runtime_error(
+        fmt::format("{} had made no trace after {}. Give it a longer --timeout.",
+                    arguments_.front(), replay::format_duration(timeout_)));
+  }
   if (!is_trace(shelf_.draft())) {
     throw std::runtime_error(fmt::format(
         "{} made no trace, so it has no schedules to explore. Does it use the library?\n{}",

@@ -93,7 +93,12 @@ exploration run_once(const std::function<void()>& program) {
   exploration::outcome& only = told.outcomes.emplace_back();
   only.runs = told.runs = 1;
   only.schedule = host::environment_variable("ORRERY_SCHEDULE");
+  // A picker of its own, since earlier tests in this process have used up the environment's
+  // choices.
+  task_picker::impose(std::make_shared<task_picker>(
+      trace::parse_schedule(only.schedule).value_or(trace::schedule())));
   only.failure = failure_of(program);
+  task_picker::impose(nullptr);
   told.passed = !only.failed();
   told.report = fmt::format("Ran only ORRERY_SCHEDULE={}, and looked for no findings. It {}.\n",
                             only.schedule, told.passed ? "threw nothing" : only.failure);

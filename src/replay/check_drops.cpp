@@ -100,12 +100,16 @@ class drop_check final : public check {
       notes.excuses_next_task = true;
     }
     if (notes.excuses_next_task) return;
-    suspect(now,
-            {finding_kind::never_started, now.step + 1, actor_of(now), dropped->function,
-             fmt::format("{} destroys {}{} without having awaited or spawned it, so none of its "
-                         "body ran.",
-                         who(now, actor_of(now)), who(now, id), at(dropped->function))},
-            notes, found);
+    finding drop{finding_kind::never_started, now.step + 1, actor_of(now), dropped->function,
+                 fmt::format("{} destroys {}{} without having awaited or spawned it, so none of "
+                             "its body ran.",
+                             who(now, actor_of(now)), who(now, id), at(dropped->function))};
+    // One that is dropped as soon as it is made was forgotten, in clean-up as anywhere else.
+    if (dropped->since == now.step && now.acting_task() != nullptr) {
+      notes.suspects.push_back(std::move(drop));
+    } else {
+      suspect(now, std::move(drop), notes, found);
+    }
   }
 
   // Operations

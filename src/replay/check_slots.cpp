@@ -71,7 +71,7 @@ class slot_check final : public check {
                                                count_of(later_starts, "more operation"));
     found.add({finding_kind::slot_leak, left->overflow != 0 ? left->overflow : left->ended,
                op.owner, op.site,
-               fmt::format("The {} in slot {} of {}{} has ended and is never collected, {}.",
+               fmt::format("The {} in slot {} of {}{} has ended and is left uncollected, {}.",
                            short_name_of(run_, now, op), op.slot, title_of(run_, *set), at(op.site),
                            harm)});
   }

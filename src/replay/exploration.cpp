@@ -115,7 +115,7 @@ class explorer {
     trial ran = program_.run(order);
     ++result_.runs;
     result_.has_threads = result_.has_threads || ran.has_threads;
-    sees_every_choice_ = sees_every_choice_ && ran.is_whole && !ran.timed_out;
+    sees_every_choice_ = sees_every_choice_ && ran.is_whole && !ran.timed_out && !ran.has_threads;
 
     const auto [at, is_new] = by_key_.try_emplace(key_of(ran), result_.outcomes.size());
     if (is_new) result_.outcomes.emplace_back();

@@ -39,8 +39,11 @@ void history_writer::before(const state& now, const event& next) {
   using first_uses = std::map<task_id, step_number>;
   const auto note_user = [&](object_id id, first_uses object_life::* users, task_id user) {
     object_life* life = lookup(history_->objects, id);
-    // A mutex says who holds it.
-    if (life != nullptr && life->kind != object_kind::mutex) (life->*users).try_emplace(user, step);
+    // A mutex says who holds it. Its givers are only those who unlock it for another task.
+    const object* used = now.find(id);
+    const bool is_plain = used != nullptr && used->kind == object_kind::mutex &&
+                          (users == &object_life::takers || used->holder == user);
+    if (life != nullptr && !is_plain) (life->*users).try_emplace(user, step);
   };
   const auto served = [&](operation_id waiter) {
     const operation* op = now.find(waiter);

@@ -157,7 +157,9 @@ void wait_graph::expand_use(const operation& op, const object& target, wait_node
     expand_slots(op, target, node);
   } else if (target.kind == object_kind::mutex) {
     node.queues_for_lock = true;
-    lead_to(target.holder, node);
+    // Where guards are handed on, the task that took the lock need not be the one that has it.
+    const object_life* life = run_->history().find(target.id);
+    if (life == nullptr || life->givers.empty()) lead_to(target.holder, node);
   } else if (guesses_ || is_scope(target.kind)) {
     node.next.push_back(add_users(target, run_->label(op.label) != labels::send));
   }

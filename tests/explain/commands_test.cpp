@@ -140,6 +140,7 @@ TEST_CASE_METHOD(explaining, "explore finds both bugs of lesson 09, and its comm
   const auto result = json_with_status(
       1, {"explore", "--json", "-o", "found", "--", lesson_on_races(), "it's odd"});
   CHECK(result.at("exhaustive") == true);
+  CHECK(result.at("runs") == 24);
   const auto& outcomes = result.at("outcomes");
   REQUIRE(outcomes.size() == 4);
   CHECK(outcomes[0].at("output") == "the balance is 20\ndinner is ready\n");
