@@ -61,6 +61,7 @@ bool recording::complete() const {
 std::string recording::caveat() const {
   constexpr trace::number abort_signal = 6;
   std::vector<std::string> parts;
+  parts.reserve(info_.stuck.size());
   for (const stuck_scheduler& each : info_.stuck) parts.push_back(describe(each));
   if (info_.begins_late)
     parts.emplace_back("The trace begins in mid-run: what came before is unknown.");

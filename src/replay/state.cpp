@@ -51,7 +51,7 @@ const stream_side* lease_awaited_by(const state& now, const operation& waiter) {
   const object* stream = now.find(waiter.object);
   if (stream == nullptr) return nullptr;
   for (const stream_side& side : stream->sides) {
-    if (side.queue.count(waiter.id) != 0) return &side;
+    if (side.queue.contains(waiter.id)) return &side;
   }
   return nullptr;
 }
