@@ -3,8 +3,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
@@ -29,6 +31,7 @@ int export_trace(const export_options& options) {
     const int descriptor = open(name.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (descriptor >= 0) file.reset(fdopen(descriptor, "w"));
     if (!file) refuse();
+    if (std::filesystem::is_regular_file(name) && fchmod(descriptor, 0600) != 0) refuse();
   }
   std::FILE* const out = file ? file.get() : stdout;
   const auto write = [&](std::string_view text) {

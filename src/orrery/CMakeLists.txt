@@ -9,3 +9,10 @@ target_include_directories(orrery PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 target_include_directories(orrery SYSTEM PRIVATE ${URING_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(orrery PUBLIC fmt::fmt Threads::Threads PRIVATE OpenSSL::SSL ${URING_LIBRARY})
 orrery_precompile(orrery <memory_resource> <stop_token>)
+
+# A program should link, and load, only what it uses: most need neither OpenSSL nor liburing. One
+# object for several files would bring them along.
+target_link_options(orrery INTERFACE LINKER:--as-needed)
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set_target_properties(orrery PROPERTIES UNITY_BUILD OFF)
+endif()

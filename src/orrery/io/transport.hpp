@@ -15,6 +15,7 @@
 namespace orrery {
 
 class stream;
+using trace::direction;
 
 namespace detail {
 
