@@ -193,7 +193,7 @@ void check_named_steps(const readme_section& section) {
 void check_links(const fs::path& readme) {
   for (const auto& target : find_all(read_file(readme), R"(\]\(([^)]+)\))")) {
     INFO(readme << " links to " << target);
-    CHECK(fs::exists(readme.parent_path() / target));
+    CHECK(fs::exists(readme.parent_path() / target.substr(0, target.find('#'))));
   }
 }
 
