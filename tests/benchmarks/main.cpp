@@ -161,7 +161,7 @@ int main(int argc, char** argv) {
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   const auto* attachable =
-      app.add_flag("--attachable", "Time what it costs that a viewer could attach");
+      app.add_flag("--attachable")->description("Time what it costs that a viewer could attach");
   const auto* alone = app.add_flag("--alone")->group("");
   CLI11_PARSE(app, argc, argv);
 
