@@ -73,7 +73,7 @@ TEST_CASE("a temporary that is written from a set is kept until it is in the fil
     completion_set<2> set;
     auto first = set.start(notes.write_all_at(0, std::string(40, 'a')));
     auto second = set.start(notes.write_at(40, std::string(2, 'b')));
-    const std::string in_its_place(40, 'z');
+    [[maybe_unused]] const std::string in_its_place(40, 'z');
     co_await set.wait_all();
   });
   CHECK(read_file(rig.path()) == std::string(40, 'a') + "bb");

@@ -7,9 +7,8 @@ TEST_CASE("a manager caps live connections, and a close lets the next one in") {
   run([]() -> task<> {
     listener door(address::loopback());
     std::optional<connection_manager> manager(std::in_place, 2);
-    std::vector<stream_socket> clients;
-    for (int count = 0; count < 3; ++count)
-      clients.push_back(co_await connect(door.local_address()));
+    std::array<stream_socket, 3> clients;
+    for (stream_socket& each : clients) each = co_await connect(door.local_address());
     connection first = co_await manager->accept(door);
     const connection second = co_await manager->accept(door);
     CHECK(manager->size() == 2);

@@ -43,6 +43,10 @@ inline task<std::string> receive_to_end(stream& from) {
   co_return all;
 }
 
+inline task<bool> is_at_end(stream& from) {
+  co_return (co_await receive_to_end(from)).empty();
+}
+
 inline task<std::string> receive_text(stream& from, std::size_t size) {
   std::string text(size, ' ');
   co_await from.receive_exactly(text);

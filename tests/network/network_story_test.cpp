@@ -32,8 +32,8 @@ TEST_CASE("the story tells a handshake's turns, a lease's queue and a broken dir
   for (const char* part :
        {"A handshake begins on connection \"line\".", "handshake on connection \"line\": it writes",
         "handshake on connection \"line\": it reads", "from here on it is encrypted",
-        "The send_all of second queues for the send lease of connection \"line\", which the "
-        "send_all of first holds.",
+        "The send_all of second queues for the send lease of connection \"line\"",
+        "which the send_all of first holds.",
         "to wait for the send lease of connection \"line\", held by first",
         "to wait for room to send on connection \"line\"",
         "The send_all of second now holds the send lease",

@@ -212,7 +212,7 @@ TEST_CASE("echo_server echoes, outlives a client that resets, and drains on Ctrl
         co_await when_all(client.send_all(flood()), receive_text(client, flood().size()));
     CHECK((heard == flood()));
     server.interrupt();
-    CHECK_AWAITED(receive_to_end(client), "");
+    CHECK_AWAITED(is_at_end(client), true);
   });
   server.check_stops_well();
   const auto bad = run_program({.arguments = {example("echo_server"), "80a"}});
@@ -235,7 +235,7 @@ TEST_CASE("chat_server passes lines on as text, shows a rambler the door, and sa
     CHECK_AWAITED(receive_text(second, expected.size()), expected);
 
     co_await second.send_all(std::string(2000, 'z'));
-    CHECK_AWAITED(receive_to_end(second), "");
+    CHECK_AWAITED(is_at_end(second), true);
     second.close();
     CHECK_AWAITED(line_from(hears), "* guest 2 has left");
     server.interrupt();

@@ -305,7 +305,9 @@ TEST_CASE("an idle socket can move to another scheduler, and a busy one is refus
     completion_set<1> set;
     auto pending = set.start(near.receive(room));
     CHECK_CONTAINS(elsewhere("a"), "from a second scheduler or thread");
-    std::jthread([&] { static_cast<void>(run(error_of(near.shutdown()))); }).join();
+    std::string refusal;
+    std::jthread([&] { refusal = run(message_of(near.shutdown())); }).join();
+    CHECK_CONTAINS(refusal, "from a second scheduler or thread");
     CHECK(near.is_open());
     co_await set.drain();
     CHECK(elsewhere("b").empty());

@@ -83,7 +83,7 @@ TEST_CASE("after a half-close the peer reads to the end, and can still answer") 
     CHECK_AWAITED(error_of(near.send_all("more")), std::errc::broken_pipe);
     co_await speak(far, "thanks");
     CHECK_AWAITED(receive_to_end(near), "thanks");
-    CHECK_AWAITED(receive_to_end(near), "");
+    CHECK_AWAITED(is_at_end(near), true);
   });
 }
 

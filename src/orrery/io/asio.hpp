@@ -88,7 +88,7 @@ class [[nodiscard("an Asio call does nothing until you co_await it")]] asio_oper
         : waiting_(&waiting), executor_(std::move(executor)), slot_(waiting.call_->stop.slot()) {}
     handler(handler&& other) noexcept
         : waiting_(std::exchange(other.waiting_, nullptr)),
-          executor_(other.executor_),
+          executor_(std::move(other.executor_)),
           slot_(other.slot_) {}
 
     // Asio destroys a handler without calling it when its context is destroyed.

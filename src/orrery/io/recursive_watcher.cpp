@@ -15,7 +15,8 @@ namespace {
 bool has_link_on_the_way(std::filesystem::path root, const std::filesystem::path& folder) {
   std::error_code gone;
   for (const std::filesystem::path& part : folder.parent_path().lexically_relative(root)) {
-    if (part != "." && std::filesystem::is_symlink(root /= part, gone)) return true;
+    root /= part;
+    if (part != "." && std::filesystem::is_symlink(root, gone)) return true;
   }
   return false;
 }

@@ -78,7 +78,7 @@ class backlog {
     for (const auto& [thread, each] : open_) write(each);
     // A thread that has not been heard of since a loss ends in a gap.
     for (const auto& [thread, sequence] : sequences) {
-      if (interrupted_.count(thread) != 0)
+      if (interrupted_.contains(thread))
         append_chunk(file, {.thread = thread, .sequence = sequence + 1}, {});
     }
     return file;
