@@ -37,3 +37,6 @@ add_dependencies(orrery-bench bench_explored)
 if(ORRERY_COMMAND)
   add_dependencies(orrery-bench orrery-command)
 endif()
+
+# Beside the programs that it times, which it finds as they find each other.
+set_target_properties(orrery-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

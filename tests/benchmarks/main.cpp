@@ -70,7 +70,7 @@ constexpr auto comparisons = std::to_array<comparison>({
     {"drain of 100,000 tasks", ours::drain, nullptr, 100'000},
     echo_row<1>("echo, 1 connection", 10'000, "echo-1"),
     echo_row<64>("echo, 64 connections", 12'800, "echo-64"),
-    echo_row<5000>("echo, 5,000 connections", 50'000, "echo-5000"),
+    echo_row<5000>("echo, 5,000 connections", 150'000, "echo-5000"),
     {"TLS, a block of 64 KiB", bench::network::tls_blocks_with_orrery,
      bench::network::tls_blocks_with_asio, 2'000},
     {"TLS, connect and handshake", bench::network::handshakes_with_orrery,

@@ -54,15 +54,18 @@ task<tls_ends> shake_hands(orrery::listener& door) {
 
 const std::vector<std::pair<int, int>>& connections(std::size_t count) {
   static std::vector<std::pair<int, int>> made;
+  if (made.size() >= count) return made;
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
-  while (made.size() < count) {
+  orrery::run([count]() -> task<> {
     orrery::listener door(orrery::address::loopback());
-    auto [near, far] = orrery::run(connect_through(door));
-    made.emplace_back(near.release().release(), far.release().release());
-  }
+    while (made.size() < count) {
+      auto [near, far] = co_await connect_through(door);
+      made.emplace_back(near.release().release(), far.release().release());
+    }
+  });
   return made;
 }
 

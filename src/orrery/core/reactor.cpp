@@ -32,6 +32,7 @@ void reactor::wait_until(time_point deadline) {
     return;
   }
   bool may_sleep = !poll_services();
+  if (!may_sleep && waits_ == 0) return;
   if (may_sleep) {
     set_alarm(deadline);
     may_sleep = std::none_of(services_.begin(), services_.end(), [this](const auto& each) {
