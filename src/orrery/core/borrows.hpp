@@ -24,7 +24,7 @@ template <class T>
   requires(std::is_object_v<T> && !stateless<T>)
 struct borrow<T&> {
   static const volatile void* address(const T& referent) noexcept {
-    return std::addressof(referent);
+    return static_cast<const volatile void*>(std::addressof(referent));
   }
 };
 
