@@ -44,7 +44,9 @@ inline task<std::string> receive_to_end(stream& from) {
 }
 
 inline task<bool> is_at_end(stream& from) {
-  co_return (co_await receive_to_end(from)).empty();
+  const std::string rest = co_await receive_to_end(from);
+  const bool is_empty = rest.empty();
+  co_return is_empty;
 }
 
 inline task<std::string> receive_text(stream& from, std::size_t size) {
