@@ -18,7 +18,10 @@ constexpr int alarm_tag = -2;
 constexpr int service_tag = -3;
 
 constexpr std::uint32_t every_edge = EPOLLIN | EPOLLOUT | EPOLLPRI | EPOLLRDHUP | EPOLLET;
-constexpr int most_events_in_a_poll = 64;
+
+// Few, so that a socket is still in the cache when its task answers on it. With 5,000 busy
+// connections, 32 at a time takes a quarter longer.
+constexpr int most_events_in_a_poll = 12;
 
 }  // namespace
 
